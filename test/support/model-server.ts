@@ -40,8 +40,8 @@ type Responder = (request: RecordedRequest, index: number) => Step | Promise<Ste
 /** One step for each request in turn, or a function for all. A string is a plain answer. */
 export type Script = (Step | Responder)[] | Responder;
 
-/** A loopback model server that speaks all three wire formats and, like real ones, refuses a broken history. */
-export async function startModelServer(script: Script) {
+/** A loopback model server that speaks all three wire formats and, if strict, refuses a broken history as real ones do. */
+export async function startModelServer(script: Script, {strict = true} = {}) {
   const requests: RecordedRequest[] = [];
   const server = createServer(async (incoming, response) => {
     const startedAt = performance.now();
@@ -70,7 +70,7 @@ export async function startModelServer(script: Script) {
     } as const;
     const index = requests.push(request) - 1;
 
-    const problem = hasHistory && wire.problem(body);
+    const problem = strict && hasHistory && wire.problem(body);
     const next = typeof script === 'function' ? script : script[index];
     const step = problem ? refusal(problem) : typeof next === 'function' ? await next(request, index) : next;
     const reply = typeof step === 'string' ? {text: step} : (step ?? refusal('the script has no more replies'));

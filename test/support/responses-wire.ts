@@ -32,10 +32,11 @@ export const responsesWire: Wire = {
     ].filter((item) => typeof item === 'function');
     const status = cutOff ? 'incomplete' : 'completed';
     const response = {
+      id: `resp_${callPrefix}`,
       status,
       error: null,
       incomplete_details: cutOff ? {reason: 'max_output_tokens'} : null,
-      usage: {input_tokens: usage.input, output_tokens: usage.output},
+      usage: {input_tokens: usage.input, output_tokens: usage.output, total_tokens: usage.input + usage.output},
     };
     return [
       {type: 'response.created', response: {status: 'in_progress', error: null}},
