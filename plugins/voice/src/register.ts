@@ -1,5 +1,6 @@
 import type {RegisterHook} from 'hermes/kit';
 import type {ChatControls, VoiceMode} from './chat/mode.ts';
+import {recordKeyOf} from './record-key.ts';
 import {voiceSettings} from './settings.ts';
 
 const register: RegisterHook = ({api, config}) => {
@@ -21,8 +22,10 @@ const register: RegisterHook = ({api, config}) => {
   api.on('doctor', async (payload) => (await import('./doctor.ts')).diagnose(api, payload));
   api.on('on_chat_start', async (payload) => {
     controls = payload.chat as ChatControls;
+    const {key, problem} = recordKeyOf(api.profile);
+    if (problem) api.warn(problem);
     // Once loaded, the mode binds the key itself.
-    controls.bindKey(api.profile.get(voiceSettings.recordKey), async () => (await mode()).toggleRecording());
+    controls.bindKey(key, async () => (await mode()).toggleRecording());
     if (api.profile.get(voiceSettings.autoTts)) (await mode()).speakReplies();
   });
 };

@@ -25,7 +25,7 @@ function spoken(markdown: string): string {
     .replace(/https?:\/\/(?:[^\s/@]*@)?(?:www\.)?([\w.-]*\w)(?:[!-~]*[\w/])?/g, '$1')
     .replace(/&(amp|lt|gt|quot|nbsp);/g, (_, name) => ENTITIES[name] ?? '')
     .replace(/^\s*\||\|\s*$|(?<! )\*+|\*+(?! )|~~|`|\[\^\w+\]|\p{Extended_Pictographic}|\ufe0f|\u200d/gu, '')
-    .replace(/\s*\|\s*/g, ', ')
+    .replace(/\s*\|[\s|]*/g, ', ')
     .replace(/[_\s\p{Cc}]+/gu, ' ')
     .trim();
   return /[\p{L}\p{N}]/u.test(text) ? text : '';

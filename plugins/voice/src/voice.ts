@@ -5,6 +5,9 @@ import type {Direction, Provider, Providers} from './types.ts';
 
 export const PURPOSES = {stt: 'Speech to text', tts: 'Text to speech'};
 
+/** Hermes Agent's default, which a home may name without its user having chosen it. Like `local`, it needs no key. */
+const INHERITED_VOICE = 'edge';
+
 export interface PrepareOptions extends Omit<ObtainOptions, 'profile' | 'purpose'> {
   /** In place of the configured one. */
   provider?: string | undefined;
@@ -26,6 +29,8 @@ export class Voice {
   readonly #root: string;
   readonly #opened = new Map<string, Promise<Provider | undefined>>();
 
+  #hasExplainedVoice = false;
+
   constructor(api: PluginApi, root: string) {
     this.#api = api;
     this.#root = root;
@@ -34,6 +39,7 @@ export class Voice {
 
   /** The name of the given provider, or else of the configured one. */
   nameOf(direction: Direction, given?: string): string {
+    if (this.#standsIn(direction, given)) return voiceSettings.tts.default;
     const name = (given ?? this.#api.profile.get(voiceSettings[direction])).trim().toLowerCase();
     return ALIASES.get(name) ?? name;
   }
@@ -46,6 +52,12 @@ export class Voice {
 
   /** A provider that is ready for use, after the user has agreed to any download. */
   async prepare<D extends Direction>(direction: D, options: PrepareOptions = {}): Promise<Providers[D]> {
+    if (this.#standsIn(direction, options.provider) && !this.#hasExplainedVoice) {
+      this.#hasExplainedVoice = true;
+      const text = `Hermes has no ${INHERITED_VOICE} voice, and uses the local one. \`hermes config set tts.provider NAME\` chooses one of: ${(await this.names('tts')).join(', ')}.`;
+      if (options.report) options.report(text);
+      else this.#api.warn(text);
+    }
     const provider = await this.#provider(direction, this.nameOf(direction, options.provider));
     provider.describe();
     if (provider.downloads) {
@@ -76,6 +88,11 @@ export class Voice {
 
   async release(): Promise<void> {
     for (const opening of this.#opened.values()) (await opening.catch(() => undefined))?.release?.();
+  }
+
+  #standsIn(direction: Direction, given: string | undefined): boolean {
+    if (direction !== 'tts' || given !== undefined) return false;
+    return this.#api.profile.get(voiceSettings.tts).trim().toLowerCase() === INHERITED_VOICE;
   }
 
   async #provider<D extends Direction>(direction: D, name: string): Promise<Providers[D]> {

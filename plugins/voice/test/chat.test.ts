@@ -111,3 +111,14 @@ test("a reply that is asked for again starts afresh, and neither a child's reply
   await expect.poll(() => speaker.isSpeaking).toBe(false);
   expect(said).toEqual(['Kept.', expect.stringMatching(/^It is (?!.*secret.value)/)]);
 });
+
+test("Esc declines a voice's download, and replies are then not spoken", async () => {
+  const box = sandbox();
+  box.write('v.onnx.json', '{}');
+  const config = {tts: {local: {voice: box.write('v.onnx', '')}}, voice: {auto_tts: true, play_command: PLAYER}};
+  const chat = await openChat(['Hello.'], {box, config, cols: 250});
+  chat.send('Hi');
+  await chat.waitFor('Go ahead?');
+  chat.type(ESC);
+  await chat.waitFor('Replies are not spoken');
+});

@@ -1,5 +1,7 @@
-import {readFile, stat} from 'node:fs/promises';
+import {readFile, stat, writeFile} from 'node:fs/promises';
 import {extname, resolve} from 'node:path';
+import {addAbortSignal} from 'node:stream';
+import {buffer} from 'node:stream/consumers';
 import {errorCode, errorMessage, HermesError, UsageError, writeFileAtomic} from 'hermes/kit';
 import type {Audio} from '../types.ts';
 import {resample, SPEECH_RATE, samplesOf, secondsOf} from './pcm.ts';
@@ -27,8 +29,11 @@ async function readSmallFile(path: string): Promise<Buffer | undefined> {
   }
 }
 
-async function convert(machine: Machine, path: string, signal: AbortSignal): Promise<Audio> {
-  requireFfmpeg(machine, `${path} is not an uncompressed WAV file of up to 500 MB, so reading it`);
+export const readStdin = (signal: AbortSignal) =>
+  buffer(addAbortSignal(signal, process.stdin)).catch((error) => Promise.reject(signal.reason ?? error));
+
+async function convert(machine: Machine, path: string, name: string, signal: AbortSignal): Promise<Audio> {
+  requireFfmpeg(machine, `${name} is not an uncompressed WAV file of up to 500 MB, so reading it`);
   const chunks: Buffer[] = [];
   // A playlist must not lead ffmpeg onto the network.
   const input = ['-protocol_whitelist', 'file', '-i', resolve(path), '-t', `${MOST_HOURS * 3600 + 1}`];
@@ -36,16 +41,30 @@ async function convert(machine: Machine, path: string, signal: AbortSignal): Pro
   const result = await run(machine, [...FFMPEG, ...input, ...output], {signal, onStdout: (data) => chunks.push(data)});
   signal.throwIfAborted();
   if (result.exitCode === 0) return {samples: samplesOf(Buffer.concat(chunks)), rate: SPEECH_RATE};
-  throw new UsageError('unreadable_audio', `${path} holds no sound that ffmpeg can read: ${complaintOf(result)}.`);
+  const reason = complaintOf(result).replace(`${resolve(path)}: `, '');
+  throw new UsageError('unreadable_audio', `${name} holds no sound that ffmpeg can read: ${reason}.`);
 }
 
-/** The sound of a file, ready to be recognised. The content decides the format, not the name. */
+/** What came through a pipe cannot be read again, and ffmpeg must seek in formats such as m4a. */
+function convertBytes(machine: Machine, bytes: Buffer, name: string, signal: AbortSignal): Promise<Audio> {
+  return withTemporaryFile('sound', async (file) => {
+    await writeFile(file, bytes);
+    return convert(machine, file, name, signal);
+  });
+}
+
+/** The sound of a file, or of stdin for `-`, ready to be recognised. The content decides the format, not the name. */
 export async function readAudio(machine: Machine, path: string, signal: AbortSignal): Promise<Int16Array> {
-  const bytes = await readSmallFile(path);
-  if (bytes?.length === 0) throw new UsageError('unreadable_audio', `${path} is empty.`);
-  const audio = (bytes && decodeWav(bytes)) ?? (await convert(machine, path, signal));
+  const isStdin = path === '-' || path === '/dev/stdin';
+  const name = isStdin ? 'The input' : path;
+  const bytes = await (isStdin ? readStdin(signal) : readSmallFile(path));
+  if (bytes?.length === 0) throw new UsageError('unreadable_audio', `${name} is empty.`);
+  const isPipe = isStdin || !(await stat(path)).isFile();
+  const audio =
+    (bytes && decodeWav(bytes)) ??
+    (await (bytes && isPipe ? convertBytes(machine, bytes, name, signal) : convert(machine, path, name, signal)));
   if (secondsOf(audio) <= MOST_HOURS * 3600) return resample(audio, SPEECH_RATE);
-  throw new UsageError('audio_too_long', `${path} is longer than ${MOST_HOURS} hours.`, {suggestion: 'Split it.'});
+  throw new UsageError('audio_too_long', `${name} is longer than ${MOST_HOURS} hours.`, {suggestion: 'Split it.'});
 }
 
 /** Checks the name at once, so that no speech is paid for that cannot be saved. */

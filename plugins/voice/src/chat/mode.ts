@@ -1,7 +1,7 @@
 import {describeError, type PluginApi, UsageError} from 'hermes/kit';
 import {recorders} from '../audio/microphone.ts';
 import {players} from '../audio/player.ts';
-import {voiceSettings} from '../settings.ts';
+import {recordKeyOf} from '../record-key.ts';
 import type {Synthesizer} from '../types.ts';
 import {PURPOSES, type Voice, voiceOf} from '../voice.ts';
 import {Dictation} from './dictation.ts';
@@ -37,6 +37,7 @@ export class VoiceMode {
   readonly #keyLabel: string;
   readonly #closing = new AbortController();
   #isKeyOn = true;
+  #isPreparingSpeech = false;
   #listening: {cancel: AbortController; dictation?: Dictation} | undefined;
   #listened: Promise<void> = Promise.resolve();
 
@@ -50,7 +51,7 @@ export class VoiceMode {
       onSpeaking: (isSpeaking) => chat.showLine('speech', isSpeaking ? '♪ Speaking · Esc stops' : undefined),
       onFailure: (error) => this.#giveUpSpeaking(error),
     });
-    const key = api.profile.get(voiceSettings.recordKey);
+    const {key} = recordKeyOf(api.profile);
     this.#keyLabel = key.replace(/\b\w/g, (letter) => letter.toUpperCase());
     chat.bindKey(key, () => this.#isKeyOn && this.toggleRecording());
     chat.bindKey('escape', () => this.#escape());
@@ -100,7 +101,12 @@ export class VoiceMode {
 
   async #synthesizer(signal = this.#closing.signal): Promise<Synthesizer> {
     players(this.#api);
-    return this.#voice.prepare('tts', {session: this.#session, signal});
+    this.#isPreparingSpeech = true;
+    try {
+      return await this.#voice.prepare('tts', {session: this.#session, signal});
+    } finally {
+      this.#isPreparingSpeech = false;
+    }
   }
 
   #giveUpSpeaking(error: unknown): void {
@@ -110,12 +116,12 @@ export class VoiceMode {
 
   /** False leaves the key to the chat. */
   #escape(): boolean {
+    // A question about a download is the chat's to dismiss.
     if (this.#listening) {
       this.#listening.cancel.abort();
-      // A question about a download is the chat's to dismiss.
       return this.#listening.dictation !== undefined;
     }
-    if (!this.#replies.isSpeaking) return false;
+    if (!this.#replies.isSpeaking || this.#isPreparingSpeech) return false;
     void this.#replies.hush();
     return true;
   }

@@ -1,9 +1,8 @@
 import {resolve} from 'node:path';
-import {addAbortSignal} from 'node:stream';
-import {buffer} from 'node:stream/consumers';
+
 import {Args, Flags} from '@oclif/core';
 import {decodeText, UsageError} from 'hermes/kit';
-import {audioWriter} from '../../audio/files.ts';
+import {audioWriter, readStdin} from '../../audio/files.ts';
 import {joinSamples, resample, secondsOf} from '../../audio/pcm.ts';
 import {players} from '../../audio/player.ts';
 import {provider, rounded, VoiceCommand, yes} from '../../command.ts';
@@ -30,7 +29,7 @@ export default class VoiceSpeak extends VoiceCommand {
     const signal = this.interrupts();
     const write = flags.output === undefined ? undefined : audioWriter(api, flags.output);
     if (!write) players(api);
-    const sentences = sentencesOf(api.mask(args.text === '-' ? await readStdin(signal) : args.text));
+    const sentences = sentencesOf(api.mask(args.text === '-' ? decodeText(await readStdin(signal)) : args.text));
     if (sentences.length === 0) throw new UsageError('nothing_to_say', 'The text has no words outside code blocks.');
     const {name, provider} = await this.prepare('tts', flags);
 
@@ -51,6 +50,3 @@ export default class VoiceSpeak extends VoiceCommand {
     return {provider: name, sentences, file: resolve(flags.output ?? ''), seconds};
   }
 }
-
-const readStdin = (signal: AbortSignal) =>
-  buffer(addAbortSignal(signal, process.stdin)).then(decodeText, (error) => Promise.reject(signal.reason ?? error));

@@ -37,8 +37,11 @@ export default class VoiceTest extends VoiceCommand {
       return `${name} heard "${await readBack(provider, required(audio), signal)}"`;
     });
     if (flags.devices) {
-      await this.#check('speaker', () => play(api, required(audio), signal).then(() => 'The speech was played.'));
-      await this.#check('microphone', () => this.#listen(new Recording(api), signal));
+      await this.#check('speaker', async () => {
+        await play(api, required(audio), signal);
+        return 'The speech was played.';
+      });
+      await this.#check('microphone', async () => this.#listen(new Recording(api), signal));
     }
     const ok = this.#checks.every((check) => check.ok);
     if (!ok) process.exitCode = ExitCode.failed;

@@ -10,7 +10,9 @@ export default class VoiceTranscribe extends VoiceCommand {
     '<%= config.bin %> voice transcribe memo.m4a',
     '<%= config.bin %> voice transcribe call.wav --language de | <%= config.bin %> -z "List the decisions"',
   ];
-  static override args = {file: Args.string({required: true, description: 'WAV, or anything that ffmpeg reads.'})};
+  static override args = {
+    file: Args.string({required: true, description: 'WAV, anything that ffmpeg reads, or - for stdin.'}),
+  };
   static override flags = {
     language: Flags.string({summary: 'The spoken language, such as en.', helpValue: 'CODE'}),
     provider,
@@ -25,7 +27,7 @@ export default class VoiceTranscribe extends VoiceCommand {
     const options = {language: voice.language(flags.language), signal};
     const text = hasSpeech(samples) ? (await provider.transcribe([samples], options)).trim() : '';
     if (text) this.log(text);
-    else this.note(`No speech was heard in ${args.file}.`);
+    else this.note(`No speech was heard in ${args.file === '-' ? 'the input' : args.file}.`);
     return {text, provider: name, seconds: rounded(samples.length / SPEECH_RATE)};
   }
 }
