@@ -3,6 +3,8 @@ import {type PluginApi, UsageError} from 'hermes/kit';
 /** What a plugin offers as the service `delivery:PLATFORM`. */
 interface Delivery {
   send(target: string, text: string): Promise<unknown>;
+  /** Called when a job is stored. Throws for a target that can never work. */
+  check?(target: string): unknown;
 }
 
 /** The places besides the output folder that a job's `deliver` names. */
@@ -18,7 +20,7 @@ export function deliveryTargets(api: PluginApi, deliver: string | null | undefin
     outsideTargets(deliver).map(async (place) => {
       const [platform, ...target] = place.split(':');
       const service = await api.service<Delivery>(`delivery:${platform}`);
-      if (service) return (text: string) => service.send(target.join(':'), text);
+      if (service) return {service, target: target.join(':')};
       throw new UsageError('delivery_unavailable', `No enabled plugin delivers to "${platform}".`, {
         suggestion: 'Use local, or PLATFORM:TARGET such as slack:#ops.',
       });

@@ -1,8 +1,8 @@
 import {randomBytes} from 'node:crypto';
 import {oneLine, type PermissionMode, type PluginApi, UsageError} from 'hermes/kit';
-import {deliveryTargets} from './delivery.ts';
 import {jobFolder} from './folder.ts';
-import {changeJobs, findJob, type Job, readJobs} from './job-file.ts';
+import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';
+import {checkReferences} from './references.ts';
 import {nextRun, parseSchedule, timeZoneOf} from './schedule.ts';
 
 /** What a person or the model can set. Undefined leaves a field as it is, and an empty text clears it. */
@@ -41,7 +41,8 @@ export class Jobs {
   }
 
   async create(fields: JobFields): Promise<Job> {
-    await deliveryTargets(this.#api, fields.deliver);
+    const workdir = await jobFolder(this.#api, fields.workdir || undefined);
+    await checkReferences(this.#api, {...fields, workdir});
     const job: Job = {
       id: randomBytes(6).toString('hex'),
       name: oneLine(fields.prompt || fields.script || fields.skills?.[0] || '', 50),
@@ -58,14 +59,17 @@ export class Jobs {
       last_status: null,
       last_error: null,
     };
-    this.#apply(job, {...fields, workdir: await jobFolder(this.#api, fields.workdir || undefined)});
+    this.#apply(job, {...fields, workdir});
     await changeJobs(this.#api.profile.home, (jobs) => jobs.push(job));
     return job;
   }
 
   async update(reference: string, fields: JobFields): Promise<Job> {
-    await deliveryTargets(this.#api, fields.deliver);
+    const stored = this.find(reference);
     const workdir = fields.workdir && (await jobFolder(this.#api, fields.workdir));
+    // A skill that has gone since must not stand in the way of other changes.
+    const added = fields.skills?.filter((name) => !skillsOf(stored).includes(name));
+    await checkReferences(this.#api, {...fields, skills: added, workdir: (workdir ?? stored.workdir) || undefined});
     return this.#change(reference, (job) => this.#apply(job, {...fields, workdir}));
   }
 

@@ -15,7 +15,7 @@ export async function describeJobs(jobs: Job[], profile: Profile): Promise<strin
   const rows = jobs.map((job) => [
     job.id,
     oneLine(job.name ?? '', 40),
-    job.schedule.display,
+    job.schedule.display ?? job.schedule_display,
     job.state,
     job.state === 'paused' ? '' : localTime(job.next_run_at, profile),
     oneLine(job.last_error ?? job.last_status ?? '', 60),

@@ -21,6 +21,13 @@ export interface JobRun {
 const SILENT = '[SILENT]';
 const INSTRUCTIONS = `This is a scheduled job, and nobody can answer questions. Your last message is delivered as the result. With nothing to report, reply only ${SILENT}.`;
 
+/** A job from Hermes Agent may name toolsets that Hermes lacks. It runs with the others. */
+async function toolsetsOf(api: PluginApi, {enabled_toolsets: wanted}: Job): Promise<string[] | undefined> {
+  if (!wanted?.length) return undefined;
+  const known = [...(await api.runtime.request('tools.list', {})).toolsets, 'all', '*', 'hermes-cli'];
+  return ['none', ...wanted.filter((name) => known.includes(name.toLowerCase()))];
+}
+
 async function work(api: PluginApi, job: Job, run: JobRun, signal: AbortSignal): Promise<void> {
   const cwd = job.workdir || homedir();
   if (job.script) {
@@ -37,7 +44,7 @@ async function work(api: PluginApi, job: Job, run: JobRun, signal: AbortSignal):
     cwd,
     model: job.model || undefined,
     provider: job.provider || undefined,
-    toolsets: job.enabled_toolsets?.length ? job.enabled_toolsets : undefined,
+    toolsets: await toolsetsOf(api, job),
     permissions: job.permissions,
     allow: job.allow,
     instructions: INSTRUCTIONS,
@@ -103,7 +110,8 @@ export async function runJob(api: PluginApi, job: Job, stop: AbortSignal): Promi
       .sort()
       .slice(0, -api.profile.get(cronSettings.keptOutputs)))
       rmSync(join(folder, old));
-    if (report && report !== SILENT) for (const send of await deliveryTargets(api, job.deliver)) await send(report);
+    if (report && report !== SILENT)
+      for (const {service, target} of await deliveryTargets(api, job.deliver)) await service.send(target, report);
   } catch (error) {
     fail([run.error, `The result was not delivered: ${errorMessage(error)}`].filter(Boolean).join(' '));
   }

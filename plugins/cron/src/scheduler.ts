@@ -123,7 +123,11 @@ export class Scheduler {
         release(job, 'The process that ran it ended first. It may have had effects.');
       for (const job of jobs.filter(isWanted)) {
         try {
-          const repeat = {times: job.repeat?.times ?? null, completed: (job.repeat?.completed ?? 0) + 1};
+          // In a file that was edited by hand, the counts may be in quotes.
+          const repeat = {
+            times: Number(job.repeat?.times) || null,
+            completed: (Number(job.repeat?.completed) || 0) + 1,
+          };
           const isLast = job.schedule.kind === 'once' || (repeat.times !== null && repeat.completed >= repeat.times);
           const next = isLast ? null : nextRun(job.schedule, new Date(), timezone, new Date(job.next_run_at ?? 0));
           ran.add(job.id);

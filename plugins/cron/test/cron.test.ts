@@ -130,3 +130,40 @@ test('/cron add finds the end of a schedule without quotes', async () => {
     })),
   );
 });
+
+test('a skill or provider that does not exist is refused when the job is stored', async () => {
+  const box = sandbox();
+  box.write('.agents/skills/deploy/SKILL.md', 'Deploy it.');
+  await box.json(['cron', 'create', '1h', '--skill', 'deploy', '--name', 'job', '--provider', 'groq']);
+  const before = box.read(fileOf(box));
+  for (const args of [
+    ['create', '1h', '--skill', 'nope'],
+    ['create', '1h', 'Check', '--provider', 'nope'],
+    ['edit', 'job', '--add-skill', 'nope'],
+  ]) {
+    expect(await box.run(['cron', ...args])).toMatchObject({code: 2, stderr: expect.stringContaining('"nope"')});
+  }
+  expect(box.read(fileOf(box))).toBe(before);
+
+  await box.json(['skills', 'disable', 'deploy']);
+  expect(await box.json(['cron', 'edit', 'job', '--schedule', '2h'])).toMatchObject({skills: ['deploy']});
+});
+
+test('a job runs with those of its toolsets that exist, and with counts in quotes', async () => {
+  const box = sandbox();
+  const server = await box.model(() => 'Done');
+  const job = {prompt: 'Go', schedule: {kind: 'interval', minutes: '30'}, repeat: {times: '5', completed: '1'}};
+  const jobs = [['todo', 'spotify'], ['spotify']].map((enabled_toolsets, index) => ({
+    ...job,
+    id: `j${index}`,
+    enabled_toolsets,
+  }));
+  box.write(fileOf(box), JSON.stringify({jobs}));
+  makeDue(box);
+  await box.json(['cron', 'tick']);
+  expect(server.requests.map(({body}) => (body.tools ?? []).map((tool) => tool.function.name)).sort()).toEqual([
+    [],
+    ['todo'],
+  ]);
+  expect(jobsOf(box)[0]).toMatchObject({state: 'scheduled', repeat: {times: 5, completed: 2}});
+});

@@ -6,6 +6,7 @@ import {setPinned} from './library/changes.ts';
 import {splitDocument} from './library/document.ts';
 import {inventoryOf, isLinked, summaryOf} from './library/inventory.ts';
 import type {Library} from './library/library.ts';
+import {requireUsable} from './library/lookup.ts';
 import {locked, newUsage, readUsage, writeUsage} from './library/records.ts';
 import {contentHash, readTree} from './library/tree.ts';
 
@@ -25,6 +26,11 @@ export function createService(library: Library) {
           return {body: splitDocument(readTextIfExists(skill.file) ?? '').body, others: contentHash(others)};
         },
       }));
+    },
+    /** Throws unless a session in `cwd` could load each of these. */
+    async requireUsable(names: readonly string[], cwd?: string) {
+      const catalog = await loadCatalog(library, cwd);
+      for (const name of names) requireUsable(catalog, name);
     },
     setStates: (states: {name: string; state: 'active' | 'stale'}[]) =>
       locked(library, () => {
