@@ -1,8 +1,9 @@
 import type {Effect, PluginApi, ToolContext} from 'hermes/kit';
-import {findPlace, labelOf, listChannels} from './channels.ts';
+import {checkChannel, findPlace, labelOf, listChannels} from './channels.ts';
 import {Slack} from './client.ts';
 import {formatMessages, parseSince, pull} from './pull.ts';
 import {send} from './send.ts';
+import {slackSettings} from './settings.ts';
 
 const DEFAULT_LIMIT = 30;
 
@@ -44,6 +45,13 @@ export async function post({channel, text, thread}: SendArgs, context: ToolConte
   const place = await findPlace(slack, channel, thread);
   const {ts} = await send(slack, place, {text: context.mask(text)});
   return `Posted to ${labelOf(place)}, ts ${ts[0]}.`;
+}
+
+/** The token may still be set before the job first runs. */
+export function checkDelivery(api: PluginApi, target: string): void {
+  checkChannel(target.trim());
+  if (!api.profile.get(slackSettings.token))
+    api.warn('No Slack token is set, so nothing can be delivered until you set SLACK_BOT_TOKEN.');
 }
 
 export async function deliver(api: PluginApi, target: string, text: string) {

@@ -19,6 +19,7 @@ export interface Place {
 }
 
 const CHANNEL_ID = /^[CGD][A-Z0-9]{8,}$/;
+const PERSON = /^(@|[UW](?=.*\d)[A-Z0-9]{8,}$)/;
 const TS = /^\d{10}\.\d{6}$/;
 
 export const labelOf = ({id, name}: Place) => (name ? `#${name}` : id);
@@ -72,17 +73,28 @@ export async function channelName(slack: Slack, id: string): Promise<string | nu
   }
 }
 
-async function findChannel(slack: Slack, reference: string): Promise<Omit<Place, 'thread'>> {
-  if (CHANNEL_ID.test(reference)) return {id: reference, name: await channelName(slack, reference)};
-  const wanted = reference
-    .replace(/^[#＃]/, '')
-    .normalize()
-    .toLowerCase();
-  if (!wanted) {
+/** Refuses, without asking Slack, what can name no channel. */
+export function checkChannel(reference: string): void {
+  if (/^[#＃]?$/.test(reference)) {
     throw new UsageError('no_channel', 'No Slack channel is named.', {
       suggestion: 'Give its name, such as ops, or for a scheduled job slack:#ops.',
     });
   }
+  if (PERSON.test(reference)) {
+    throw new UsageError('no_channel', `${oneLine(reference, 80)} is a person, not a channel.`, {
+      suggestion: "Hermes opens no direct messages. Give a channel's name, such as ops.",
+    });
+  }
+}
+
+async function findChannel(slack: Slack, reference: string): Promise<Omit<Place, 'thread'>> {
+  if (CHANNEL_ID.test(reference)) return {id: reference, name: await channelName(slack, reference)};
+  checkChannel(reference);
+  const wanted = reference
+    .replace(/^[#＃]/, '')
+    .normalize()
+    .toLowerCase();
+
   const names: string[] = [];
   for await (const {id, name} of allChannels(slack)) {
     if (name === wanted) return {id, name};

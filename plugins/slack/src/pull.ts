@@ -1,6 +1,7 @@
 import {oneLine, parseDeadline, UsageError} from 'hermes/kit';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
+import {type Content, textOf} from './message-text.ts';
 import {namesOf} from './names.ts';
 import {mentionedIds, plainText} from './plain-text.ts';
 
@@ -8,15 +9,13 @@ const PAGE_SIZE = 200;
 const UNIT_MS = {m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000};
 
 /** The fields of Slack's messages that are used here. */
-interface Posted {
+interface Posted extends Content {
   ts?: string;
   thread_ts?: string;
   user?: string;
   username?: string;
   bot_profile?: {name?: string};
-  text?: string;
   reply_count?: number;
-  attachments?: {fallback?: string; text?: string}[];
   files?: {name?: string}[];
 }
 
@@ -49,17 +48,19 @@ export function parseSince(given: string, now: Date): Date {
   if (/^\d{10}(\.\d+)?$/.test(text)) return new Date(Number(text) * 1000);
   const daysBack = ['today', 'yesterday'].indexOf(text);
   if (daysBack >= 0) return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysBack);
-  if (/^\d{4}\D/.test(text)) return parseDeadline(text.includes(':') ? text : `${text} 00:00`, now);
-  throw new UsageError('invalid_date', `"${oneLine(given, 60)}" is not a time in the past.`, {
+  const isDated = /^\d{4}\D/.test(text);
+  try {
+    if (isDated) return parseDeadline(text.includes(':') ? text : `${text} 00:00`, now);
+  } catch {
+    // Its advice is about deadlines, which lie ahead.
+  }
+  throw new UsageError('invalid_date', `"${oneLine(given, 60)}" is not ${isDated ? 'a date' : 'a time in the past'}.`, {
     suggestion: 'Write it like 30m, 2h, 3d, 1w, yesterday, 2027-03-01 or "2027-03-01 09:00".',
   });
 }
 
 const timeOf = ({ts}: Posted) => new Date(Number(ts) * 1000);
 const isWithin = (message: Posted, since: Date | undefined) => !since || timeOf(message) >= since;
-/** Alerts from other apps often have no text but an attachment's. */
-const textOf = ({text, attachments = []}: Posted) =>
-  text || attachments.map((attachment) => attachment.text || attachment.fallback || '').join('\n');
 
 /** Oldest first. Slack may repeat the first message on each page. */
 async function wholeThread(slack: Slack, place: Place, ts: string): Promise<Posted[]> {

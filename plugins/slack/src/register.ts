@@ -39,6 +39,7 @@ const register: RegisterHook = ({api}) => {
   });
 
   api.registerService('delivery:slack', () => ({
+    check: async (target: string) => (await load()).checkDelivery(api, target),
     send: async (target: string, text: string) => (await load()).deliver(api, target, text),
   }));
 };

@@ -1,5 +1,6 @@
 import {readFileSync, statSync} from 'node:fs';
 import {basename} from 'node:path';
+import {stripVTControlCharacters} from 'node:util';
 import {describeError, errorCode, errorMessage, HermesError, plural, UsageError} from 'hermes/kit';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
@@ -40,7 +41,7 @@ export async function send(
   {text, upload, mentions}: {text: string; upload?: Upload | undefined; mentions?: boolean},
 ) {
   if (text.length > MAX_TEXT_LENGTH) throw textTooLong();
-  const parts = splitMessage(toMrkdwn(text.toWellFormed(), {mentions}));
+  const parts = splitMessage(toMrkdwn(stripVTControlCharacters(text).toWellFormed(), {mentions}));
   if (parts.length === 0 && !upload) throw new UsageError('empty_message', 'The message is empty.');
   const initial_comment = upload && parts.pop();
   const {id: channel, thread} = place;

@@ -105,3 +105,22 @@ test('Ctrl+C ends the wait for a rate limit', async () => {
   child.stderr.once('data', () => child.kill('SIGINT'));
   expect(await done).toMatchObject({code: 130, stderr: expect.stringContaining('Waiting 300 s')});
 });
+
+test('colours are not posted, and a person is not taken for a channel', async () => {
+  const {box, slack} = await slackSandbox();
+  await box.json(['slack', 'send', 'ops', '-'], {input: '\x1b[31mFAIL\x1b[0m a.ts\n'});
+  expect(slack.messages).toMatchObject([{text: 'FAIL a.ts'}]);
+  expect(await box.run(['slack', 'send', '@ada', 'Hi'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('a person'),
+  });
+});
+
+test('a job for Slack needs a channel, and is warned of a missing token', async () => {
+  const {box} = await slackSandbox();
+  const create = (place) => box.run(['cron', 'create', '1h', 'Report', '--deliver', place]);
+  expect(await create('slack')).toMatchObject({code: 2, stderr: expect.stringContaining('slack:#ops')});
+  expect(await create('slack:#ops')).toMatchObject({code: 0, stderr: ''});
+  box.write(`${box.home}/.env`, '');
+  expect(await create('slack:#ops')).toMatchObject({code: 0, stderr: expect.stringContaining('No Slack token')});
+});

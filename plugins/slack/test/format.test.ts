@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {textOf} from '../src/message-text.ts';
 import {toMrkdwn} from '../src/mrkdwn.ts';
 import {parseSince} from '../src/pull.ts';
 import {MESSAGE_LENGTH, splitMessage} from '../src/split.ts';
@@ -12,6 +13,7 @@ test.each([
   ],
   ['- a\n  - b\n- [x] c\n\n3. d\n4. e', '• a\n    • b\n☑ c\n\n3. d\n4. e'],
   ['> a\n> b', '> a\n> b'],
+  ['2*3*4 in __init__.py is __bad__.', '2*3*4 in __init__.py is *bad*.'],
   ['- a\n  ```js\n  **b** && c\n  ```', '• a\n```\n**b** &amp;&amp; c\n```'],
   ['| 名 | b |\n| - | - |\n| ccc | `d` |', '```\n名   b\nccc  d\n```'],
   ['<!channel> **now** <@U1> <b>x</b>', '&lt;!channel&gt; *now* &lt;@U1&gt; &lt;b&gt;x&lt;/b&gt;'],
@@ -76,5 +78,25 @@ test('--since reads spans, days and times, and refuses what is ambiguous', () =>
     new Date(2027, 2, 1, 9, 30),
   ]);
   for (const text of ['01/02/2027', '2 months', '5']) expect(() => parseSince(text, now)).toThrow('not a time');
-  expect(() => parseSince('2027-02-30', now)).toThrow('not a date');
+  for (const text of ['2027-02-30', '2027-02']) expect(() => parseSince(text, now)).toThrow(`"${text}" is not a date`);
+});
+
+const section = (text) => ({type: 'section', text: {type: 'mrkdwn', text}});
+test.each([
+  [
+    {text: 'Alert', attachments: [{title: 'Disk', fields: [{title: 'Host', value: 'db1'}], fallback: 'x'}]},
+    'Alert\nDisk\nHost: db1',
+  ],
+  [{text: '', blocks: [section('Build 7'), {type: 'actions', elements: [{text: {text: 'Retry'}}]}]}, 'Build 7'],
+  [
+    {text: 'Failed', blocks: [section('Failed at lint'), {type: 'context', elements: [{text: 'main'}]}]},
+    'Failed at lint\nmain',
+  ],
+  [{text: 'Hi', blocks: [{type: 'rich_text', elements: [{elements: [{text: 'Hi'}]}]}]}, 'Hi'],
+  [
+    {text: '<https://a.example>', attachments: [{from_url: 'https://a.example', title: 'Preview'}]},
+    '<https://a.example>',
+  ],
+])('the message %j says %j', (message, expected) => {
+  expect(textOf(message)).toBe(expected);
 });
