@@ -1,6 +1,7 @@
 import {type AccountLimit, errorMessage, formatTable, type ModelCatalog, type PluginApi} from 'hermes/kit';
 import {describeBudget, sharedBudgets} from './budgets.ts';
 import {bar} from './charts.ts';
+import type {Layout} from './layout.ts';
 import {dayOf, Ledger} from './ledger.ts';
 import {describeLimit, markReached} from './limits.ts';
 import {Spending} from './spending.ts';
@@ -46,11 +47,10 @@ export async function readAllowances(
   };
 }
 
-export async function formatAllowances({
-  budgets,
-  limits,
-  problems,
-}: Awaited<ReturnType<typeof readAllowances>>): Promise<string[]> {
+export async function formatAllowances(
+  {budgets, limits, problems}: Awaited<ReturnType<typeof readAllowances>>,
+  layout: Layout = formatTable,
+): Promise<string[]> {
   const row = (name: string, used: number, limit: number, detail: string) => {
     const mark = markReached(used, limit);
     return [
@@ -73,5 +73,5 @@ export async function formatAllowances({
       ),
     ),
   ];
-  return [...(rows.length > 0 ? [await formatTable(['Limit', 'Used', '', ''], rows)] : []), ...problems];
+  return [...(rows.length > 0 ? [await layout(['Limit', 'Used', '', ''], rows)] : []), ...problems];
 }

@@ -1,9 +1,10 @@
-import {formatTable, plural} from 'hermes/kit';
+import {formatTable, groupDigits, plural} from 'hermes/kit';
 import {bar, sparkline} from './charts.ts';
+import type {Layout} from './layout.ts';
 import {dayOf, type Ledger} from './ledger.ts';
 import {GROUPINGS} from './report.ts';
 import {startOfDays} from './since.ts';
-import {type Figures, formatCost, formatCount, Groups, summarise, Totals} from './totals.ts';
+import {type Figures, formatCost, Groups, summarise, Totals} from './totals.ts';
 
 export const MOST_DAYS = 3660;
 const TOP = 5;
@@ -44,7 +45,10 @@ export function gatherInsights(ledger: Ledger, days: number, source: string | un
   };
 }
 
-export async function formatInsights(insights: ReturnType<typeof gatherInsights>): Promise<string> {
+export async function formatInsights(
+  insights: ReturnType<typeof gatherInsights>,
+  layout: Layout = formatTable,
+): Promise<string> {
   const {days, total, by_day, tools} = insights;
   if (total.calls === 0) return `No model was called in the last ${plural(days, 'day')}.`;
   const span = Math.ceil(days / WIDEST_CHART);
@@ -52,20 +56,20 @@ export async function formatInsights(insights: ReturnType<typeof gatherInsights>
     by_day.slice(index * span, (index + 1) * span).reduce((sum, day) => sum + day.total_tokens, 0),
   );
   const ranking = (heading: string, rows: readonly (Figures & {name: string})[]) =>
-    formatTable(
+    layout(
       [heading, 'Tokens', '', 'Cost'],
       rows
         .slice(0, TOP)
         .map((row) => [
           row.name,
           bar(row.total_tokens, total.total_tokens),
-          formatCount(row.total_tokens),
+          groupDigits(row.total_tokens),
           formatCost(row),
         ]),
     );
   const toolRows = tools
     .slice(0, TOP)
-    .map(({name, calls}) => [name, bar(calls, tools[0]?.calls ?? 0), formatCount(calls)]);
+    .map(({name, calls}) => [name, bar(calls, tools[0]?.calls ?? 0), groupDigits(calls)]);
   const cached = Math.round((100 * total.cache_read_tokens) / Math.max(1, total.input_tokens));
   return [
     `Last ${plural(days, 'day')}: ${plural(insights.session_count, 'session')}, ${summarise(total)}.\n${cached} % of the input came from a cache.`,
@@ -74,6 +78,6 @@ export async function formatInsights(insights: ReturnType<typeof gatherInsights>
     await ranking('Model', insights.models),
     await ranking('Purpose', insights.purposes),
     ...(insights.top_sessions.length > 0 ? [await ranking('Session', insights.top_sessions)] : []),
-    ...(toolRows.length > 0 ? [await formatTable(['Tool', 'Calls', ''], toolRows)] : []),
+    ...(toolRows.length > 0 ? [await layout(['Tool', 'Calls', ''], toolRows)] : []),
   ].join('\n\n');
 }

@@ -1,4 +1,4 @@
-import {type AccountLimit, formatUsd} from 'hermes/kit';
+import {type AccountLimit, formatUsd, groupDigits} from 'hermes/kit';
 import {hasReached} from './budgets.ts';
 
 const WARNING_PERCENTS = [95, 80];
@@ -9,6 +9,6 @@ export function markReached(used: number, limit: number): number {
 }
 
 export function describeLimit({unit, limit, remaining}: AccountLimit): string {
-  const show = unit === 'usd' ? formatUsd : (amount: number) => amount.toLocaleString('en-US');
+  const show = unit === 'usd' ? formatUsd : groupDigits;
   return `${show(Math.max(0, remaining))} of ${show(limit)} left`;
 }

@@ -1,7 +1,7 @@
-import {formatTable} from 'hermes/kit';
+import {formatTable, groupDigits} from 'hermes/kit';
 import {bar} from './charts.ts';
 import type {CallRecord, Ledger} from './ledger.ts';
-import {type Figures, formatCost, formatCount, Groups, Totals} from './totals.ts';
+import {type Figures, formatCost, formatTokens, Groups, Totals} from './totals.ts';
 
 export const GROUPINGS = {
   model: ({provider, model}) => `${provider}/${model}`,
@@ -34,9 +34,9 @@ export function formatUsage(
   const top = rows.reduce((most, {total_tokens}) => Math.max(most, total_tokens), 0);
   const cells = (name: string, figures: Figures) => [
     name,
-    formatCount(figures.calls),
-    ...[figures.input_tokens, figures.cache_read_tokens, figures.output_tokens, figures.reasoning_tokens].map(
-      (count) => `${figures.estimated && count > 0 ? '~' : ''}${formatCount(count)}`,
+    groupDigits(figures.calls),
+    ...[figures.input_tokens, figures.cache_read_tokens, figures.output_tokens, figures.reasoning_tokens].map((count) =>
+      formatTokens(count, figures),
     ),
     formatCost(figures),
   ];

@@ -1,10 +1,22 @@
-import {type PluginApi, plural, type SlashContext, UsageError} from 'hermes/kit';
+import {groupDigits, type PluginApi, plural, type SlashContext, UsageError} from 'hermes/kit';
 import {formatAllowances, readAllowances} from './allowances.ts';
 import {formatInsights, gatherInsights, MOST_DAYS} from './insights.ts';
+import {formatList} from './layout.ts';
 import {dayOf, Ledger} from './ledger.ts';
-import {formatUsage, GROUPINGS} from './report.ts';
+import {GROUPINGS} from './report.ts';
 import {startOfDays} from './since.ts';
-import {formatCount, Groups, summarise, Totals} from './totals.ts';
+import {type Figures, formatCost, formatTokens, Groups, summarise, Totals} from './totals.ts';
+
+function modelRow(figures: Figures & {name: string}): string[] {
+  const {name, calls, input_tokens, cache_read_tokens, output_tokens, reasoning_tokens} = figures;
+  const show = (count: number) => formatTokens(count, figures);
+  const lines = [
+    `${plural(calls, 'call')}, cost ${formatCost(figures)}`,
+    `${show(input_tokens)} in, ${show(cache_read_tokens)} cached`,
+    `${show(output_tokens)} out, ${show(reasoning_tokens)} reasoning`,
+  ];
+  return [name, lines.join('\n  ')];
+}
 
 export async function usage(api: PluginApi, {session, signal}: SlashContext): Promise<string> {
   const {session_id, context_window} = session;
@@ -26,14 +38,14 @@ export async function usage(api: PluginApi, {session, signal}: SlashContext): Pr
 
   const summary = [
     `This session: ${summarise(totals.own)}`,
-    `Context: ${context_window ? `${formatCount(context_tokens)} of ${plural(context_window, 'token')}` : plural(context_tokens, 'token')}`,
+    `Context: ${context_window ? `${groupDigits(context_tokens)} of ${plural(context_window, 'token')}` : plural(context_tokens, 'token')}`,
     `Today: ${summarise(totals.day)}`,
     `This month: ${summarise(totals.month)}`,
   ];
   return [
     summary.join('\n'),
-    ...(totals.own.calls > 0 ? [await formatUsage('This session', models.ranked(), totals.own)] : []),
-    ...(await formatAllowances(await readAllowances(api, {signal}))),
+    ...(totals.own.calls > 0 ? [await formatList(['This session'], models.ranked().map(modelRow))] : []),
+    ...(await formatAllowances(await readAllowances(api, {signal}), formatList)),
   ].join('\n\n');
 }
 
@@ -41,5 +53,5 @@ export function insights(api: PluginApi, args: string): Promise<string> {
   const days = Number(args.replace(/^--days[= ]|\s*d(ays?)?$/gi, '') || 30);
   if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS)
     throw new UsageError('usage', `Use: /insights [DAYS], with 1 to ${MOST_DAYS} days.`);
-  return formatInsights(gatherInsights(new Ledger(api.profile.home), days, undefined, new Date()));
+  return formatInsights(gatherInsights(new Ledger(api.profile.home), days, undefined, new Date()), formatList);
 }

@@ -1,4 +1,4 @@
-import {formatUsd} from 'hermes/kit';
+import {formatUsd, groupDigits, plural} from 'hermes/kit';
 import type {CallRecord} from './ledger.ts';
 
 export class Totals {
@@ -47,7 +47,8 @@ export class Groups {
 
 export type Figures = Omit<Totals, 'add'>;
 
-export const formatCount = (count: number) => count.toLocaleString('en-US');
+export const formatTokens = (count: number, {estimated}: Figures) =>
+  `${estimated && count > 0 ? '~' : ''}${groupDigits(count)}`;
 
 /** A sum that leaves out calls without a price says so. */
 export function formatCost({cost_usd, unpriced_calls}: Figures): string {
@@ -57,6 +58,6 @@ export function formatCost({cost_usd, unpriced_calls}: Figures): string {
 
 export function summarise(figures: Figures): string {
   const {calls, total_tokens, estimated} = figures;
-  const tokens = `${estimated ? 'about ' : ''}${formatCount(total_tokens)} tokens`;
-  return `${formatCount(calls)} call${calls === 1 ? '' : 's'}, ${tokens}, cost ${formatCost(figures)}`;
+  const tokens = `${estimated ? 'about ' : ''}${groupDigits(total_tokens)} tokens`;
+  return `${plural(calls, 'call')}, ${tokens}, cost ${formatCost(figures)}`;
 }

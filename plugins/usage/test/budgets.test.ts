@@ -2,6 +2,7 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {modelServer, sandbox} from '../../../test/support/sandbox.ts';
+import {openChat} from '../../chat/test/interactive/support.ts';
 import fallback from '../../fallback/src/register.ts';
 import usage from '../src/register.ts';
 
@@ -131,7 +132,7 @@ test.each([
     ['95 %', '5 of 100'],
   ]);
   expect((await chat.slash('/usage')).text).toMatch(
-    /This session: 4 calls, 440 tokens, cost \$0\.40.*custom tokens .* 5 of 100 left/s,
+    /This session: 4 calls, 440 tokens, cost \$0\.40.*custom tokens\n.* 5 of 100 left/s,
   );
   expect((await chat.slash('/insights 7')).text).toContain('Last 7 days: 1 session, 4 calls');
 });
@@ -145,4 +146,15 @@ test.each([
   await (await session({interactive: true})).submit('hi');
   await expect.poll(() => notices('limit_warning')).toEqual([expect.stringContaining('$1.50 of $10 left')]);
   expect((await box.json(['usage'])).limits.map(({name}) => name)).toEqual(names);
+});
+
+test('/usage and /insights keep each figure with its name at 40 columns', async () => {
+  const chat = await openChat(['Hello'], {cols: 40, config: {...PRICED, budget: {day_usd: 5}}});
+  chat.send('Hi');
+  await chat.waitFor('Hello');
+  chat.send('/usage');
+  await chat.waitFor(/custom\/test-model\n +1 call, cost \$0\.10\n +100 in, 0 cached\n +10 out, 0 reasoning\n/);
+  await chat.waitFor(/Budget for the day\n +█░{11} {2}\$0\.10 of \$5\n/);
+  chat.send('/insights');
+  await chat.waitFor(/custom\/test-model\n +█{12} {2}110 {2}\$0\.10\n/);
 });
