@@ -1,5 +1,5 @@
 import {type NamedModel, type PluginApi, type PluginSession, type SlashContext, UsageError} from 'hermes/kit';
-import {catalogOf, unlistedWarning} from './catalog.ts';
+import {catalogOf, unlistedWarning, windowWarning} from './catalog.ts';
 import {EFFORTS} from './efforts.ts';
 import {keptNote, saveDefault} from './save.ts';
 
@@ -28,6 +28,8 @@ export async function model(api: PluginApi, args: string, context: SlashContext,
   const lines = [await switchTo(api, session, chosen)];
   const unlisted = await unlistedWarning(catalog, chosen);
   if (unlisted) session.notice('warning', 'model_unlisted', unlisted);
+  const inherited = windowWarning(api, catalog, chosen);
+  if (inherited) session.notice('warning', 'model_window', inherited);
   if (isGlobal) {
     const keptAs = await saveDefault(api.profile, catalog, chosen);
     lines.push('It is the default for new sessions too.', ...(keptAs ? [keptNote(keptAs)] : []));

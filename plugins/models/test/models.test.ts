@@ -155,3 +155,10 @@ test("at OpenRouter, a vendor's name starts a model's name", async () => {
   await chat.submit('hi');
   expect(router.requests[0].body.model).toBe('anthropic/claude-sonnet-5.5');
 });
+
+test("a model that would inherit another's window is taken with a warning", async () => {
+  const {box} = await twoProviders({model: {context_length: 8192}});
+  expect((await box.run(['model', 'set', 'test-model'])).stderr).toBe('');
+  expect((await box.run(['model', 'set', 'org/tuned'])).stderr).toContain('gives org/tuned a window of 8,192 tokens');
+  expect((await box.run(['model', 'set', 'anthropic/claude-old'])).stderr).not.toContain('window');
+});

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, HermesCommand, type Profile, UsageError} from 'hermes/kit';
+import {HermesCommand, type Profile, UsageError} from 'hermes/kit';
+import {formatAliases, listAliases} from '../../aliases.ts';
 import {asMapping, catalogOf, keyIn} from '../../catalog.ts';
 
 export default class ModelAlias extends HermesCommand {
@@ -32,12 +33,8 @@ export default class ModelAlias extends HermesCommand {
       });
     } else if (name && flags.remove) await forget(api.profile, name);
 
-    const aliases = catalog
-      .aliases()
-      .filter(({alias}) => !name || flags.remove || alias === name)
-      .map(({alias, provider = null, model}) => ({alias, provider, model}));
-    const rows = aliases.map(({alias, provider, model}) => [alias, provider, model]);
-    this.log(rows.length > 0 ? await formatTable(['Alias', 'Provider', 'Model'], rows) : 'There are no aliases.');
+    const aliases = listAliases(catalog).filter(({alias}) => !name || flags.remove || alias === name);
+    this.log(aliases.length > 0 ? await formatAliases(aliases) : 'There are no aliases.');
     return {aliases};
   }
 }

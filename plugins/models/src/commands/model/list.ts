@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, formatUsd, HermesCommand} from 'hermes/kit';
+import {formatTable, formatUsd, groupDigits, HermesCommand} from 'hermes/kit';
+import {formatAliases, listAliases} from '../../aliases.ts';
 import {catalogOf, savedModel} from '../../catalog.ts';
 
 export default class ModelList extends HermesCommand {
@@ -37,7 +38,7 @@ export default class ModelList extends HermesCommand {
       if (problem) this.note(`Warning: ${problem}`);
       const rows = models.map((model) => [
         `${provider}/${model.name}`,
-        model.context_window?.toLocaleString('en-US') ?? 'unknown',
+        model.context_window === null ? 'unknown' : groupDigits(model.context_window),
         dollars(model.input_usd_per_million),
         dollars(model.output_usd_per_million),
         [model.current && 'current', model.recommended && 'recommended'].filter(Boolean).join(', '),
@@ -47,9 +48,8 @@ export default class ModelList extends HermesCommand {
       this.log(`${label}${source === 'cache' ? ' (cached)' : ''}\n${table}\n`);
     }
     if (providers.length === 0) this.log('No provider is set up. Run: hermes setup');
-    const aliases = catalog.aliases().map(({alias, provider = null, model}) => ({alias, provider, model}));
-    const rows = aliases.map(({alias, provider, model}) => [alias, provider, model]);
-    if (rows.length > 0 && !args.provider) this.log(await formatTable(['Alias', 'Provider', 'Model'], rows));
+    const aliases = listAliases(catalog);
+    if (aliases.length > 0 && !args.provider) this.log(await formatAliases(aliases));
     return {providers, aliases};
   }
 }

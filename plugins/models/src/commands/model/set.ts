@@ -1,6 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, pickModel, UsageError} from 'hermes/kit';
-import {catalogOf, unlistedWarning} from '../../catalog.ts';
+import {catalogOf, unlistedWarning, windowWarning} from '../../catalog.ts';
 import {keptNote, saveDefault} from '../../save.ts';
 
 export default class ModelSet extends HermesCommand {
@@ -33,8 +33,8 @@ export default class ModelSet extends HermesCommand {
         this.note(`Warning: ${error.message} ${error.suggestion}`);
       });
     }
-    const unlisted = baseUrl ? undefined : await unlistedWarning(catalog, chosen);
-    if (unlisted) this.note(`Warning: ${unlisted}`);
+    const warnings = baseUrl ? [] : [await unlistedWarning(catalog, chosen), windowWarning(api, catalog, chosen)];
+    for (const warning of warnings) if (warning) this.note(`Warning: ${warning}`);
     const keptAs = await saveDefault(api.profile, catalog, chosen, baseUrl);
     this.log(`The model is ${provider ? `${provider}/` : ''}${model}.`);
     if (keptAs) this.note(keptNote(keptAs));
