@@ -1,6 +1,7 @@
 import type {PluginApi} from 'hermes/kit';
 import {type Hook, readHooks} from './config.ts';
 import {Consent} from './consent.ts';
+import {appliesTo} from './dispatcher.ts';
 
 /** The profile's hooks as they stand in the current folder, for the commands. */
 export function surveyHooks(api: PluginApi) {
@@ -15,5 +16,13 @@ export function surveyHooks(api: PluginApi) {
     consent: consent.check(hook, place).state,
   });
   const approve = (hook: Hook) => consent.grant(consent.check(hook, place).approval);
-  return {...readHooks(api.profile), consent, place, describe, approve};
+  return {...readHooks(api.profile), place, describe, approve};
+}
+
+/** A mistyped matcher would leave a guard silent. It is no error, since some tools are known only in a session. */
+export async function matcherNote({runtime}: PluginApi, hook: Hook): Promise<string | undefined> {
+  if (!hook.matcher || /mcp/i.test(hook.matcher)) return undefined;
+  const {tools} = await runtime.request('tools.list', {});
+  if (tools.some(({name}) => appliesTo(hook, name))) return undefined;
+  return `The matcher "${hook.matcher}" fits no tool in \`hermes tools list\`. Write whole names, joined with |.`;
 }

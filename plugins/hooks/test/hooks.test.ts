@@ -188,3 +188,11 @@ test("a plain command waits for the hook of its plugin's event", async () => {
   await box.json(['hooks', 'revoke', (await box.json(['hooks', 'list'])).hooks[0].command]);
   expect((await box.run(['kanban', 'create', 'Another'])).stderr).toContain('is not approved');
 });
+
+test('a matcher that fits no tool is pointed out', async () => {
+  const box = sandbox();
+  const add = (matcher) => box.run(['hooks', 'add', 'pre_tool_call', 'true', '--matcher', matcher]);
+  expect(await add('Terminal|patch')).toMatchObject({code: 0, stderr: ''});
+  expect(await add('terminal, patch')).toMatchObject({code: 0, stderr: expect.stringContaining('fits no tool')});
+  expect((await box.json(['hooks', 'doctor'])).notes).toEqual([expect.stringContaining('"terminal, patch"')]);
+});

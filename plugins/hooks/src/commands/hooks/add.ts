@@ -5,7 +5,7 @@ import {TIMEOUT} from '../../config.ts';
 import {addHook} from '../../edit.ts';
 import {KNOWN_EVENTS} from '../../events.ts';
 import {programProblem} from '../../scripts.ts';
-import {surveyHooks} from '../../survey.ts';
+import {matcherNote, surveyHooks} from '../../survey.ts';
 
 export default class HooksAdd extends HermesCommand {
   static override summary = 'Run a program on an event. Adding it is your consent.';
@@ -41,6 +41,8 @@ export default class HooksAdd extends HermesCommand {
 
     const problem = programProblem(hook, place);
     if (problem) this.note(`Warning: It cannot start yet: ${problem}.`);
+    const unmatched = await matcherNote(api, hook);
+    if (unmatched) this.note(`Warning: ${unmatched}`);
     const relative = hook.argv.find((word) => /^\.\.?[\\/]/.test(word));
     if (relative) {
       this.note(`Each session looks for ${relative} in its own folder. For all folders, use ${resolve(relative)}.`);

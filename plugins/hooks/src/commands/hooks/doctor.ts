@@ -1,7 +1,7 @@
 import {closest, ExitCode, HermesCommand, plural} from 'hermes/kit';
 import {KNOWN_EVENTS} from '../../events.ts';
 import {programProblem} from '../../scripts.ts';
-import {surveyHooks} from '../../survey.ts';
+import {matcherNote, surveyHooks} from '../../survey.ts';
 
 export default class HooksDoctor extends HermesCommand {
   static override summary = 'Find what would keep hooks from running, without running any.';
@@ -9,7 +9,8 @@ export default class HooksDoctor extends HermesCommand {
 
   async run() {
     await this.parse(HooksDoctor);
-    const {hooks, problems: invalid, place, describe} = surveyHooks(await this.host.api());
+    const api = await this.host.api();
+    const {hooks, problems: invalid, place, describe} = surveyHooks(api);
     const problems = invalid.map(({text, blocks}) => `${text}.${blocks ? ' All tool calls are blocked.' : ''}`);
     const notes: string[] = [];
     for (const hook of hooks) {
@@ -18,6 +19,8 @@ export default class HooksDoctor extends HermesCommand {
       const problem = programProblem(hook, place);
       if (problem) problems.push(`${name} cannot start: ${problem}.`);
       if (consent !== 'approved') problems.push(`${name} is ${consent}. Run \`hermes hooks approve\`.`);
+      const unmatched = await matcherNote(api, hook);
+      if (unmatched) notes.push(`${name} may never run. ${unmatched}`);
       if (KNOWN_EVENTS.includes(event)) continue;
       const meant = closest(event, KNOWN_EVENTS);
       if (meant) problems.push(`${name} has an unknown event. Did you mean ${meant}?`);
