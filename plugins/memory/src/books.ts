@@ -46,7 +46,7 @@ export type Book = ReturnType<typeof bookOf>;
 
 export function splitEntries(text: string): string[] {
   return text
-    .split(/^[ \t]*§[ \t]*$/m)
+    .split(/^[^\S\n]*§[^\S\n]*$/m)
     .map((entry) => entry.trim())
     .filter(Boolean);
 }

@@ -17,10 +17,13 @@ const refuse = (message: string) => new HermesError('memory_refused', `Nothing w
 const listed = (entries: readonly string[]) =>
   entries.map((entry) => `- ${oneLine(entry, 300)}`).join('\n') || '(none)';
 
+/** A model cannot tell how an accent or a space was typed, and the lists above show it an entry on one line. */
+const plain = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
+
 function indexOf(entries: readonly string[], text = ''): number {
   if (!text.trim()) throw refuse('old_text must quote a part of the entry.');
-  if (entries.includes(text.trim())) return entries.indexOf(text.trim());
-  const matches = entries.filter((entry) => entry.includes(text.trim()));
+  const exact = entries.find((entry) => entry === text.trim()) ?? entries.find((entry) => plain(entry) === plain(text));
+  const matches = exact ? [exact] : entries.filter((entry) => plain(entry).includes(plain(text)));
   if (matches.length === 1) return entries.indexOf(matches[0] ?? '');
   if (matches.length > 1) throw refuse(`old_text matches several entries:\n${listed(matches)}`);
   throw refuse(`old_text matches no entry. There are:\n${listed(entries)}`);

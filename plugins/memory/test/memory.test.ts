@@ -110,3 +110,11 @@ test('session_search finds an earlier session, not its own query, and reads it',
   expect(found).toMatch(new RegExp(`^${earlier.session_id}.*\\n  user: 重启nginx服务\\nAdd`));
   expect(transcript).toContain('#2 assistant: Use port 8443.');
 });
+
+test('an entry that was typed by hand is found whatever its spaces and accents are made of', async () => {
+  const box = sandbox();
+  box.write(fileOf(box, 'MEMORY.md'), 'Likes cafe\u0301\u00a0au \nlait\n§\u00a0\nUses vim\n');
+  await box.model([step('memory', {action: 'remove', old_text: 'caf\u00e9 au lait'}), 'ok']);
+  await (await (await startRuntime(box, {memory})).session()).submit('go');
+  expect(box.read(fileOf(box, 'MEMORY.md'))).toBe('Uses vim');
+});

@@ -3,7 +3,7 @@ import {join} from 'node:path';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {sandbox} from '../../../test/support/sandbox.ts';
-import {parseDocument} from '../src/library/document.ts';
+import {parseDocument, splitDocument} from '../src/library/document.ts';
 import {agent, document, put, start} from './support.ts';
 
 test.each([
@@ -20,6 +20,16 @@ test.each([
   const text = `---\nname: 007\ndescription: ${written}\nversion: 1.10\n---\nBody`;
   expect(parseDocument(text, 'folder')).toMatchObject({name: '007', description, version: '1.10'});
 });
+
+test.each([(text) => `\`\`\`markdown\n${text}\n\`\`\`\n`, (text) => `<!-- Copyright\nAda -->\n\n${text}`])(
+  'finds the front matter in a wrapped file (%#)',
+  (wrap) => {
+    const body = 'Run:\n```\nmake\n```';
+    const text = wrap(`---\nname: own\ndescription: Builds\n---\n${body}`);
+    expect(parseDocument(text, 'folder')).toMatchObject({name: 'own', description: 'Builds'});
+    expect(splitDocument(text).body).toBe(body);
+  },
+);
 
 test('skills load however they were saved, and a bad one is named without hiding the others', async () => {
   const box = sandbox();

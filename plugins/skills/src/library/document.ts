@@ -28,8 +28,18 @@ const itemsOf = (value: unknown): unknown[] =>
 const unlessEmpty = <T>(items: T[]) => (items.length > 0 ? items : undefined);
 const listOf = (value: unknown) => unlessEmpty(itemsOf(value).flatMap((item) => textOf(item, 64) ?? []));
 
+/** Front matter is still front matter below a comment, or in the fence that a chat put around the whole file. */
+function unwrap(text: string): string {
+  const fence = /^\s*(`{3,})[\w-]*[^\S\n]*\n(?=\s*---)/.exec(text);
+  if (!fence?.[1]) return text.replace(/^\s*<!--(?:(?!-->).)*-->(?=\s*---[^\S\n]*\n\w+:)/s, '');
+  const inner = text.slice(fence[0].length).trimEnd();
+  if (inner.endsWith(`\n${fence[1]}`)) return inner.slice(0, -fence[1].length);
+  throw new Error('its front matter is inside a code fence');
+}
+
 /** Splits a text with LF line endings. */
-export function splitDocument(text: string): {header: string | undefined; body: string} {
+export function splitDocument(whole: string): {header: string | undefined; body: string} {
+  const text = unwrap(whole);
   const opening = /^\s*---[^\S\n]*\n/.exec(text);
   if (!opening) return {header: undefined, body: text.trim()};
   const rest = text.slice(opening[0].length);

@@ -4,7 +4,7 @@ import {errorMessage, readTextIfExists, writeFileAtomic} from 'hermes/kit';
 import type {Metadata} from './document.ts';
 import type {Found} from './scan.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 /** A file this fresh could change again within the clock tick of a coarse file system, unnoticed. */
 const SETTLED_MS = 2000;
 
