@@ -48,10 +48,14 @@ export async function editChain(profile: Profile, change: (items: unknown[]) => 
   let single: unknown;
   const hasSingle = profile.get(settings.single) !== undefined;
   if (hasSingle) await profile.update(settings.single.key, (current) => (single = current));
-  await profile.update(settings.chain.key, (current) =>
-    change([...asList(isBlank(current) ? (isBlank(single) ? undefined : single) : current)]),
-  );
-  if (hasSingle) await profile.unset(settings.single.key);
+  let staysOutranked = false;
+  await profile.update(settings.chain.key, (current) => {
+    const items = change([...asList(isBlank(current) ? (isBlank(single) ? undefined : single) : current)]);
+    staysOutranked = !isBlank(current) && items.length > 0;
+    return items;
+  });
+  // Beside a list that has been emptied, it would come back into use.
+  if (hasSingle && !staysOutranked) await profile.unset(settings.single.key);
 }
 
 function hostOf(address: string): string {

@@ -71,3 +71,11 @@ test('a fallback is picked and removed in a terminal', async () => {
 test('the bare command has the common flags in its help', async () => {
   expect((await sandbox().run(['fallback', '--help'])).stdout).toMatch(/--profile[\s\S]*--json|--json[\s\S]*--profile/);
 });
+
+test('a fallback_model that the list outranks is kept, and does not come back into use', async () => {
+  const box = sandbox();
+  box.configure({fallback_model: 'groq/spare', fallback_providers: ['groq/a', 'groq/b']});
+  expect(names(await box.json(['fallback', 'remove', '1']))).toEqual(['groq/b']);
+  expect(box.read(join(box.home, 'config.yaml'))).toContain('groq/spare');
+  expect(names(await box.json(['fallback', 'remove', '1']))).toEqual([]);
+});
