@@ -1,15 +1,15 @@
-import {readdirSync, readFileSync} from 'node:fs';
+import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {dirname, join, relative, resolve} from 'node:path';
 import {expect, test} from 'vitest';
 import {ROOT} from '../support/sandbox.ts';
 
-/** Each import of the project's own code, as the importing and the imported path. */
+/** Each import of the project's own code, as the importing and the imported path. `typeof import` loads nothing. */
 function imports(folder) {
   return readdirSync(join(ROOT, folder), {recursive: true})
     .filter((file) => file.endsWith('.ts'))
     .flatMap((file) => {
       const path = join(ROOT, folder, file);
-      const specifiers = readFileSync(path, 'utf8').matchAll(/(?:from |import\(|^import )'(\.[^']*)'/gm);
+      const specifiers = readFileSync(path, 'utf8').matchAll(/(?:from |(?<!typeof )import\(|^import )'(\.[^']*)'/gm);
       return [...specifiers].map(([, to]) => ({
         from: relative(ROOT, path),
         to: relative(ROOT, resolve(dirname(path), to)),
@@ -19,6 +19,7 @@ function imports(folder) {
 
 const LAYERS = {
   protocol: [],
+  launcher: [],
   kit: ['protocol'],
   agent: ['protocol', 'kit'],
   config: ['protocol', 'kit'],
@@ -41,7 +42,10 @@ test('the core imports no plugin', () => {
 });
 
 test.each(readdirSync(join(ROOT, 'plugins')))('the plugin %s imports only itself and hermes/kit', (name) => {
-  expect(imports(`plugins/${name}/src`).filter(({to}) => !to.startsWith(`plugins/${name}/`))).toEqual([]);
+  const folders = ['src', 'browser']
+    .map((part) => `plugins/${name}/${part}`)
+    .filter((path) => existsSync(join(ROOT, path)));
+  expect(folders.flatMap(imports).filter(({to}) => !to.startsWith(`plugins/${name}/`))).toEqual([]);
 });
 
 test('the loop names no vendor', () => {

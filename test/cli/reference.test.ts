@@ -1,7 +1,7 @@
-import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {ROOT} from '../support/sandbox.ts';
+import {commands} from './manifests.ts';
 
 const INTRODUCTION = `# Commands
 
@@ -23,13 +23,10 @@ function row({id, args, flags, summary, strict}) {
 }
 
 test('the command reference is up to date', async () => {
-  const commands = JSON.parse(readFileSync(join(ROOT, 'dist', 'plugins.json'), 'utf8'))
-    .flatMap(({manifest}) => Object.values(manifest.commands))
-    .filter(({hidden}) => !hidden)
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const shown = commands.filter(({hidden}) => !hidden).sort((a, b) => (a.id < b.id ? -1 : 1));
   const topicOf = ({id}) => id.split(':')[0];
-  const sections = [...new Set(commands.map(topicOf))].map((topic) => {
-    const rows = commands.filter((command) => topicOf(command) === topic).map(row);
+  const sections = [...new Set(shown.map(topicOf))].map((topic) => {
+    const rows = shown.filter((command) => topicOf(command) === topic).map(row);
     return [`## ${topic}`, '', '| Command | Does | Flags |', '| --- | --- | --- |', ...rows, ''].join('\n');
   });
   await expect([INTRODUCTION, ...sections].join('\n')).toMatchFileSnapshot(join(ROOT, 'docs', 'commands.md'));

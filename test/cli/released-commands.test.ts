@@ -1,11 +1,7 @@
 import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {ROOT} from '../support/sandbox.ts';
-
-const commands = JSON.parse(readFileSync(join(ROOT, 'dist', 'plugins.json'), 'utf8')).flatMap(({manifest}) =>
-  Object.values(manifest.commands),
-);
+import {commands} from './manifests.ts';
 
 /** Each way to name a command, with each way to write its flags; `=` marks one that takes a value. */
 function spellings() {

@@ -12,7 +12,7 @@ import {layout} from './views/layout.ts';
 /** The script is SERVER/hermes/panel.js, also behind a proxy that adds a prefix. */
 const SCRIPT_SERVER = new URL('..', (document.currentScript as HTMLScriptElement | null)?.src || location.origin).href;
 
-export class HermesPanel extends HTMLElement implements Host {
+class HermesPanel extends HTMLElement implements Host {
   static observedAttributes = ['document-id', 'server', 'token-url', 'lang'];
 
   /** Instead of `token-url`. Called again whenever Hermes refuses the last token. */

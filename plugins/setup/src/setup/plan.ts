@@ -28,7 +28,7 @@ export const EMBEDDED = 'local';
 export const OWN_SERVER = 'custom';
 
 export const labelOf = ({label, name}: ProviderDefinition) => label ?? name;
-export const accessOf = ({baseUrl, apiKey}: Draft): ModelAccess => ({baseUrl, apiKey});
+const accessOf = ({baseUrl, apiKey}: Draft): ModelAccess => ({baseUrl, apiKey});
 
 export function findProvider(api: PluginApi, typed: string): ProviderDefinition | undefined {
   const wanted = typed.trim().toLowerCase();
