@@ -3,15 +3,15 @@ import {eastAsianWidth} from 'get-east-asian-width';
 /** Latin text and common punctuation, where each character fills one cell. */
 const SIMPLE = /^[\x20-\x7e\xa0-\xac\xae-\u02ff\u2010-\u2027\u2500-\u259f]*$/;
 
-/** Arrows, symbols, Chinese, Japanese and Korean that never join a neighbour. */
-const SEPARATE =
-  /^[\x20-\x7e\xa0-\u02ff\u2010-\u2027\u2190-\u28ff\u3000-\u3029\u3041-\u3096\u30a0-\u9fff\uac00-\ud7a3\uff01-\uff9d]*$/;
+/** What can join a neighbour: marks, controls, skin tones, flags, the parts of Korean syllables and a few letters. */
+const JOINING =
+  /[\p{M}\p{Cc}\p{Cf}\u0d4e\u0e33\u0eb3\u1100-\u11ff\ua960-\ua97f\ud7b0-\ud7ff\uff9e\uff9f\u{11000}-\u{16fff}\u{1f1e6}-\u{1f1ff}\u{1f3fb}-\u{1f3ff}]/u;
 
 let segmenter: Intl.Segmenter | undefined;
 
 /** What a reader sees as single characters. The segmenter is slow to create, so simple text skips it. */
 export function graphemes(text: string): string[] {
-  if (SEPARATE.test(text)) return [...text];
+  if (SIMPLE.test(text) || !JOINING.test(text)) return [...text];
   segmenter ??= new Intl.Segmenter();
   return Array.from(segmenter.segment(text), ({segment}) => segment);
 }

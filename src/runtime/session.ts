@@ -126,12 +126,9 @@ export class Session {
   }
 
   emit(event: EventBody, requestId = this.#active?.requestId): void {
-    this.services.events.emit({
-      ...event,
-      session_id: this.id,
-      request_id: requestId,
-      parent_session_id: this.parent?.id,
-    });
+    const origin = {session_id: this.id, request_id: requestId, parent_session_id: this.parent?.id};
+    // This runs for each delta, and V8 is slow to add keys after a spread.
+    this.services.events.emit(Object.assign({}, event, origin));
   }
 
   notice(level: 'info' | 'warning', code: string, text: string): void {

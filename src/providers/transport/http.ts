@@ -80,6 +80,8 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
         timer = setTimeout(onSilence, milliseconds(silenceSeconds));
       };
       request.on('socket', (socket) => {
+        // The pool's timer is for idle sockets, and would be renewed by every packet. The pool sets it again.
+        socket.setTimeout(0);
         const isSecure = 'encrypted' in socket;
         if (request.reusedSocket || (!isSecure && !socket.connecting)) onConnect();
         else socket.once(isSecure ? 'secureConnect' : 'connect', onConnect);

@@ -1,4 +1,5 @@
 import type {HLJSApi, LanguageFn} from 'highlight.js';
+import {ColorRuns} from './color-runs.ts';
 
 // `require` runs a grammar on first use and without waiting, so colours never depend on timing.
 const GRAMMARS: Record<string, () => LanguageFn> = {
@@ -30,12 +31,21 @@ const GRAMMARS: Record<string, () => LanguageFn> = {
   'yaml yml': () => require('highlight.js/lib/languages/yaml'),
 };
 
+const BY_LABEL = new Map(
+  Object.entries(GRAMMARS).flatMap(([names, load]) => {
+    const labels = names.split(' ');
+    return labels.map((label) => [label, {language: labels[0] ?? label, load}]);
+  }),
+);
+
 /** The highlighter with the grammar that a fence names, and that grammar's own name. */
 export function loadGrammar(label: string): {hljs: HLJSApi; language: string} | undefined {
-  const [names, load] = Object.entries(GRAMMARS).find(([key]) => key.split(' ').includes(label.toLowerCase())) ?? [];
-  const language = names?.split(' ')[0];
+  const {language, load} = BY_LABEL.get(label.toLowerCase()) ?? {};
   if (!language || !load) return undefined;
   const hljs: HLJSApi = require('highlight.js/lib/core');
-  if (!hljs.getLanguage(language)) hljs.registerLanguage(language, load());
+  if (!hljs.getLanguage(language)) {
+    hljs.configure({__emitter: ColorRuns});
+    hljs.registerLanguage(language, load());
+  }
   return {hljs, language};
 }
