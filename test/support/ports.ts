@@ -1,11 +1,11 @@
 import {once} from 'node:events';
-import {createServer} from 'node:net';
+import {type AddressInfo, createServer} from 'node:net';
 
 /** A loopback port that was free a moment ago, for a program that cannot pick its own. */
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const {port} = server.address();
+  const {port} = server.address() as AddressInfo;
   await once(server.close(), 'close');
   return port;
 }

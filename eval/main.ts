@@ -1,0 +1,53 @@
+import {mkdtempSync, rmSync} from 'node:fs';
+import {homedir, tmpdir} from 'node:os';
+import {join} from 'node:path';
+import {isIsolated, requireNamespaces, rerunIsolated} from '../bench/peers/index.ts';
+import {OLLAMA_MODEL, startOllama} from '../test/support/ollama.ts';
+import {asConfigured, onServer, type Runner} from './attempt.ts';
+import {evaluate} from './evaluate.ts';
+import {readOptions} from './options.ts';
+import {startRelay} from './relay.ts';
+
+const {provider, model, url, small, contextLength, agents, peers, tasks, logs} = readOptions();
+const {env} = process;
+
+const report = async (runners: Map<string, Runner>) => console.log(await evaluate(runners, tasks, logs));
+
+function reportConfigured() {
+  const flags = Object.entries({provider, model}).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
+  return report(new Map([['hermes', asConfigured(env.HERMES_HOME || join(homedir(), '.hermes'), flags)]]));
+}
+
+function reportOnServer(address: string, socketPath?: string) {
+  const upstream = {url: new URL(address), key: env.EVAL_API_KEY, socketPath};
+  const served = {name: model ?? OLLAMA_MODEL, contextLength};
+  return report(new Map(agents.map((agent) => [agent.id, onServer(agent, upstream, served)])));
+}
+
+async function reportIsolated(address: string) {
+  for (const peer of peers) peer.install();
+  const folder = mkdtempSync(join(tmpdir(), 'hermes-eval-'));
+  const socketPath = join(folder, 'model');
+  const relay = await startRelay(socketPath, new URL(address));
+  process.exitCode = await rerunIsolated('eval/main.ts', {EVAL_URL: address, EVAL_SOCKET: socketPath});
+  relay.close();
+  rmSync(folder, {recursive: true});
+}
+
+async function main() {
+  if (isIsolated() && env.EVAL_URL) return reportOnServer(env.EVAL_URL, env.EVAL_SOCKET);
+  if (peers.length > 0) requireNamespaces();
+  const ollama = small ? await startOllama(contextLength) : undefined;
+  const address = ollama?.url ?? url;
+  try {
+    if (!address) await reportConfigured();
+    else await (peers.length > 0 ? reportIsolated(address) : reportOnServer(address));
+  } finally {
+    ollama?.stop();
+  }
+}
+
+await main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,5 @@
+import {chores} from './chores.ts';
+import {edits} from './edits.ts';
+import {questions} from './questions.ts';
+
+export const TASKS = [...questions, ...edits, ...chores];
