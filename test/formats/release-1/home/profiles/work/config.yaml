@@ -1,0 +1,2 @@
+model:
+  default: work-model
