@@ -39,6 +39,8 @@ export const response = z.object({
   status: z.enum(['completed', 'failed', 'interrupted']),
   /** The answer; after a failure, as much of it as there is. */
   message: z.string(),
+  /** The model's last words, when they could not be saved and so are in no session. */
+  unsaved_reply: z.optional(z.string()),
   error: z.nullable(z.string()),
   /** The kind of failure. Absent on success. */
   code: z.optional(z.string()),

@@ -1,6 +1,6 @@
 import type {Conversation} from '../agent/loop.ts';
 import {errorCode, errorMessage, isHermesError} from '../protocol/errors.ts';
-import type {JsonSchema} from '../protocol/messages.ts';
+import type {JsonSchema, Message} from '../protocol/messages.ts';
 import type {Prefix} from '../protocol/sessions.ts';
 import {recordCall} from './model-calls.ts';
 import type {RunScope} from './run-scope.ts';
@@ -11,10 +11,11 @@ const MAX_OVERFLOWS_IN_A_ROW = 4;
 
 /** A session as the loop sees it, kept within the model's window. */
 export function conversationOf(
-  {session, signal}: RunScope,
+  run: RunScope,
   {system, tools}: Prefix,
   responseSchema: JsonSchema | undefined,
 ): Conversation {
+  const {session, signal} = run;
   const isEnabled = session.services.profile.get(compressionSettings.enabled);
   let overflows = 0;
   /** After a compression that failed or did not help, the next try waits until the conversation has grown. */
@@ -31,6 +32,19 @@ export function conversationOf(
       session.notice('warning', error.code, errorMessage(error));
       nextTryAt = measureContext(session, session.messages()).tokens * 1.1;
       return false;
+    }
+  }
+
+  /** A reply has been paid for, so one that cannot be saved goes to the client. */
+  async function save({role, content}: Message, saving: Promise<void>): Promise<void> {
+    try {
+      await saving;
+    } catch (error) {
+      if (role === 'assistant' && content) {
+        run.unsavedReply = content;
+        session.notice('warning', 'reply_unsaved', 'This reply could not be saved.');
+      }
+      throw error;
     }
   }
 
@@ -51,8 +65,8 @@ export function conversationOf(
     },
     addReply(reply) {
       overflows = 0;
-      return recordCall(session, reply, 'chat');
+      return save(reply.message, recordCall(session, reply, 'chat'));
     },
-    add: (message) => session.append({kind: 'message', message}),
+    add: (message) => save(message, session.append({kind: 'message', message})),
   };
 }

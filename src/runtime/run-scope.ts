@@ -6,6 +6,8 @@ export interface RunScope {
   session: Session;
   requestId: string;
   signal: AbortSignal;
+  /** What the model said and the store refused. */
+  unsavedReply?: string;
 }
 
 /** The fields that every lifecycle event of a run carries. */

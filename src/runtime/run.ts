@@ -112,7 +112,7 @@ function deniedCallsError({denied}: Session): HermesError {
   });
 }
 
-function respond({session, requestId}: RunScope, message: string, failure?: unknown): Response {
+function respond({session, requestId, unsavedReply}: RunScope, message: string, failure?: unknown): Response {
   const error = failure === undefined ? undefined : describeError(failure);
   return {
     ok: !error,
@@ -120,6 +120,7 @@ function respond({session, requestId}: RunScope, message: string, failure?: unkn
     session_id: session.id,
     status: !error ? 'completed' : error.code === 'interrupted' ? 'interrupted' : 'failed',
     message,
+    ...(unsavedReply && {unsaved_reply: unsavedReply}),
     error: error ? session.services.mask(error.message) : null,
     code: error?.code,
     suggestion: error?.suggestion ?? null,

@@ -6,7 +6,6 @@ import type {Look} from './question.ts';
 import type {Reporter} from './reporters.ts';
 
 const SUMMARY_LENGTH = 100;
-const STORAGE_FAILURE = /^(disk_full$|database_)/;
 
 function outcomeLabel({status, exit_code}: RuntimeEvent<'tool.complete'>): string {
   if (status === 'ok') return '';
@@ -21,7 +20,6 @@ export async function textReporter({quiet, verbose}: ChatFlags, runtime: Runtime
     `${name} ${oneLine(summary, SUMMARY_LENGTH)}`.trim();
   const questions = new Map<string, AbortController>();
   let asked = Promise.resolve();
-  let streamed = '';
   let lastWords = '';
   const show = (activity: string) => (questions.size > 0 ? undefined : progress.show(activity));
 
@@ -42,16 +40,15 @@ export async function textReporter({quiet, verbose}: ChatFlags, runtime: Runtime
       switch (event.type) {
         case 'run.start':
         case 'message.reset':
-          streamed = lastWords = '';
+          lastWords = '';
           return show('Waiting for the model');
         case 'reasoning.delta':
           return show('Thinking');
         case 'message.delta':
-          streamed += event.text;
           lastWords = (lastWords + event.text).slice(-200);
           return show(lastWords.trimEnd().split('\n').at(-1) ?? '');
         case 'message.complete':
-          streamed = lastWords = '';
+          lastWords = '';
           return event.has_tool_calls && event.text.trim() ? detail(event.text.trim()) : undefined;
         case 'tool.start':
           return progress.isAnimated ? show(call(event)) : detail(`[tool] ${call(event)}`);
@@ -74,8 +71,8 @@ export async function textReporter({quiet, verbose}: ChatFlags, runtime: Runtime
           return progress.stop();
       }
     },
-    result({message, error, code, suggestion, session_id}) {
-      if (streamed && STORAGE_FAILURE.test(code ?? '')) progress.print(`This reply could not be saved:\n${streamed}`);
+    result({message, unsaved_reply, error, suggestion, session_id}) {
+      if (unsaved_reply) progress.print(unsaved_reply);
       if (message) process.stdout.write(`${process.stdout.isTTY ? inert(message) : message}\n`);
       if (error) progress.print(`Error: ${error}${suggestion ? `\n${suggestion}` : ''}`);
       if (quiet) progress.print(`session_id: ${session_id}`);
