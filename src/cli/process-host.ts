@@ -66,7 +66,7 @@ export class ProcessHost implements Host {
   async createProfile(name: string, cloneFrom?: string): Promise<string> {
     const {createProfile, findProfile} = await import('../config/profiles.ts');
     const {root} = this.location;
-    const clone = cloneFrom === undefined ? undefined : {source: findProfile(root, cloneFrom), everything: false};
+    const clone = cloneFrom === undefined ? undefined : {source: findProfile(root, cloneFrom)};
     return (await createProfile(root, name, clone)).name;
   }
 

@@ -9,6 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import {dirname, join, relative, resolve} from 'node:path';
+import type {CopyDatabase} from '../kit/database.ts';
 import {isInside} from '../kit/files.ts';
 
 const SETTINGS_FILES = ['config.yaml', '.env', 'SOUL.md'];
@@ -27,31 +28,21 @@ export function copySettings(from: string, to: string): void {
   }
 }
 
-/** A database in use has part of its content in a second file, and may change during a plain copy. */
-async function copyLiveDatabase(source: string, target: string): Promise<void> {
-  const {default: Database} = await import('better-sqlite3');
-  const database = new Database(source, {readonly: true});
-  try {
-    await database.backup(target);
-  } finally {
-    database.close();
-  }
-  chmodSync(target, statSync(source).mode);
-}
-
-export async function copyHome(from: string, to: string, folder = ''): Promise<void> {
+export async function copyHome(from: string, to: string, copyDatabase: CopyDatabase, folder = ''): Promise<void> {
   for (const entry of readdirSync(join(from, folder), {withFileTypes: true})) {
     const path = join(folder, entry.name);
     if (SHARED.test(path) || TRANSIENT.test(entry.name) || SETTINGS_FILES.includes(path)) continue;
     const [source, target] = [join(from, path), join(to, path)];
     if (entry.isDirectory()) {
       mkdirSync(target, {mode: statSync(source).mode | 0o700});
-      await copyHome(from, to, path);
+      await copyHome(from, to, copyDatabase, path);
     } else if (entry.isSymbolicLink()) {
       const aim = resolve(dirname(source), readlinkSync(source));
       symlinkSync(isInside(from, aim) ? relative(dirname(source), aim) || '.' : aim, target);
     } else if (path.endsWith('.db') && ['-wal', '-journal'].some((suffix) => existsSync(source + suffix))) {
-      await copyLiveDatabase(source, target);
+      // One in use has part of its content in a second file, and may change during a plain copy.
+      await copyDatabase(source, target);
+      chmodSync(target, statSync(source).mode);
     } else if (entry.isFile()) copyFileSync(source, target);
   }
 }

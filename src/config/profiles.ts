@@ -1,5 +1,6 @@
 import {lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync} from 'node:fs';
 import {dirname, join} from 'node:path';
+import type {CopyDatabase} from '../kit/database.ts';
 import {writeFileAtomic} from '../kit/files.ts';
 import {withFileLock} from '../kit/lock.ts';
 import type {Environment, ProfileLocation} from '../kit/profile.ts';
@@ -75,18 +76,16 @@ export function useProfile(root: string, name: string): Promise<ProfileLocation>
   });
 }
 
+type Clone = {source: ProfileLocation} & ({everything?: false} | {everything: true; copyDatabase: CopyDatabase});
+
 /** The folder gets its name only when it is complete, so an interrupted copy leaves no half profile. */
-export async function createProfile(
-  root: string,
-  name: string,
-  clone?: {source: ProfileLocation; everything: boolean},
-): Promise<ProfileLocation> {
+export async function createProfile(root: string, name: string, clone?: Clone): Promise<ProfileLocation> {
   const location = vacantProfile(root, name);
   mkdirSync(dirname(location.home), {recursive: true, mode: 0o700});
   const draft = mkdtempSync(join(dirname(location.home), '.new-'));
   try {
     if (clone) copySettings(clone.source.home, draft);
-    if (clone?.everything) await copyHome(clone.source.home, draft);
+    if (clone?.everything) await copyHome(clone.source.home, draft, clone.copyDatabase);
     await changeProfiles(root, () => renameSync(draft, vacantProfile(root, name).home));
   } finally {
     rmSync(draft, {recursive: true, force: true});

@@ -3,7 +3,7 @@ import {join} from 'node:path';
 import Database from 'better-sqlite3';
 import {expect, test} from 'vitest';
 import {locateProfile} from '../../src/config/location.ts';
-import {createProfile, findProfile, findRemovableProfile} from '../../src/config/profiles.ts';
+import {createProfile, findRemovableProfile} from '../../src/config/profiles.ts';
 import {BIN, modelServer, sandbox} from '../support/sandbox.ts';
 import {homeWith} from './support.ts';
 
@@ -55,7 +55,7 @@ test('a full clone is independent, and has the last writes of a database in use'
   const database = new Database(box.at('sessions.db'));
   database.exec("PRAGMA journal_mode = WAL; CREATE TABLE t AS SELECT 'recent' AS v");
 
-  const {home} = await createProfile(box.home, 'c', {source: findProfile(box.home, 'default'), everything: true});
+  const {home} = await box.json(['profile', 'create', 'c', '--clone-all']);
   database.close();
   await box.open({}, {name: 'c'}).set('a', 2);
 

@@ -21,7 +21,8 @@ export default class ProfileCreate extends HermesCommand {
     const {root, name: current} = this.host.location;
     const sourceName = flags['clone-from'] ?? (flags.clone || flags['clone-all'] ? current : undefined);
     const source = sourceName === undefined ? undefined : findProfile(root, sourceName);
-    const {name, home} = await createProfile(root, args.name, source && {source, everything: flags['clone-all']});
+    const clone = source && {source, everything: flags['clone-all'], copyDatabase: this.host.copyDatabase};
+    const {name, home} = await createProfile(root, args.name, clone);
     this.log(`Created the profile ${name}${source ? ` from ${source.name}` : ''}, in ${home}.`);
     this.note(`Use it with \`hermes -p ${name}\`, or always with \`hermes profile use ${name}\`.`);
     return {name, home, cloned_from: source?.name ?? null};
