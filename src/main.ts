@@ -18,7 +18,7 @@ export async function main(root: string, argv: string[]): Promise<void> {
     fail(error);
     process.exit();
   });
-  watchOutput();
+  watchOutput(host);
 
   try {
     const config = await loadConfig(root, host);
@@ -50,9 +50,12 @@ async function dispatch(host: ProcessHost): Promise<void> {
 }
 
 /** A reader that has seen enough (`| head`) is no failure; any other lost output is. */
-function watchOutput(): void {
+function watchOutput(host: ProcessHost): void {
   process.stdout.removeAllListeners('error').on('error', (error) => {
-    if (errorCode(error) === 'EPIPE') process.exit();
+    if (errorCode(error) === 'EPIPE') {
+      if (host.config.findCommand(host.invocation.id)?.outlivesReader) return;
+      process.exit();
+    }
     process.stderr.write(`Error: Could not write the output: ${error.message}\n`);
     process.exit(ExitCode.failed);
   });

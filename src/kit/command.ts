@@ -24,6 +24,9 @@ export abstract class HermesCommand extends Command {
   /** False for commands that must run while `config.yaml` is broken, such as the one that edits it. */
   static needsConfig = true;
 
+  /** A closed stdout ends a command at once, with 0. Set this if the command prints before its changes are made. */
+  static outlivesReader = false;
+
   protected get host(): Host {
     return hostOf(this.config);
   }

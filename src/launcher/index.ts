@@ -10,11 +10,19 @@ declare const PACKS: Packs;
 
 const argv = process.argv.slice(2);
 
-if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
-  // Creating process.stdout would load Node's streams, which costs more than all the rest.
-  const line = `hermes/${VERSION} ${process.platform}-${process.arch} node-${process.version}\n`;
-  writeSync(1, line);
-} else {
+/** False when that fails, which the whole program then meets again and explains. */
+function printVersion(): boolean {
+  try {
+    // Creating process.stdout would load Node's streams, which costs more than all the rest.
+    writeSync(1, `hermes/${VERSION} ${process.platform}-${process.arch} node-${process.version}\n`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const asksForVersion = argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V');
+if (!asksForVersion || !printVersion()) {
   const root = dirname(__dirname);
   const cache = new CodeCache(root, BUILD_ID);
   process.once('exit', () => cache.save());

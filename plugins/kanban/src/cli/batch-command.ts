@@ -8,6 +8,7 @@ export const tasksArg = Args.string({description: 'One or more task ids.', requi
 /** The base of the commands that do one thing to several tasks. */
 export abstract class BatchCommand extends KanbanCommand {
   static override strict = false;
+  static override outlivesReader = true;
 
   /** A task that is refused does not stop the others, but fails the command. */
   protected async each(ids: readonly unknown[], verb: string, act: (id: string) => Promise<Task>): Promise<Task[]> {

@@ -14,6 +14,7 @@ export default class CuratorPrune extends CuratorCommand {
   ];
   static override strict = false;
   static override args = {name: Args.string({description: 'Only these skills.'})};
+  static override outlivesReader = true;
   static override flags = {
     days: Flags.integer({summary: 'Skills unused for this long; with --purge, archived for this long.', min: 0}),
     tag: Flags.string({summary: 'Only skills with this tag. Repeat it for any of several.', multiple: true}),

@@ -5,6 +5,7 @@ import {changeState, readState} from '../../schedule.ts';
 export default class CuratorRun extends CuratorCommand {
   static override summary = "Mark the agent's unused skills as stale, and archive the long unused.";
   static override examples = ['<%= config.bin %> curator run --dry-run', '<%= config.bin %> curator run'];
+  static override outlivesReader = true;
   static override flags = {'dry-run': dryRunFlag};
 
   async run() {
