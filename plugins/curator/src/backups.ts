@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
 import {
+  errorCode,
   errorMessage,
   HermesError,
   isInside,
@@ -14,6 +15,9 @@ import type {Skills} from './skills.ts';
 
 const ARCHIVE = 'skills.tar.gz';
 const ID = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(-\d+)?$/;
+const WORKING = ['.draft', '.incoming', '.outgoing'] as const;
+/** There while a rollback moves files. It holds the id of its backup, and that of the state before. */
+const PENDING = '.rollback';
 /** What a backup leaves out, and a rollback leaves alone. */
 const APART = /^\.(curator_backups|curator_state|history|git)$|\.hermes-lock|^\.hermes-.*\.tmp$/;
 
@@ -25,6 +29,13 @@ export interface Backup {
 }
 
 const contentsOf = (folder: string) => readdirSync(folder).filter((name) => !APART.test(name));
+
+const isNoRoom = (error: unknown) => ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+const noRoom = (path: string, cause: unknown) =>
+  new HermesError('disk_full', `There is no room to write ${path}.`, {
+    suggestion: 'Nothing was changed. Free some disk space and try again.',
+    cause,
+  });
 
 /** Snapshots of the whole `skills` folder. */
 export class Backups {
@@ -60,29 +71,65 @@ export class Backups {
     });
   }
 
+  /** What to do about a rollback that was cut short, while the skills are a mix of two states. */
+  unfinished(): HermesError | undefined {
+    const [target, safety] = this.#pending();
+    if (!target) return undefined;
+    const command = (id = '') => `\`hermes curator rollback --id ${id}\``;
+    return new HermesError(
+      'rollback_unfinished',
+      `The rollback to ${target} was cut short, so skills may be missing.`,
+      {
+        suggestion: `Finish it with ${command(target)}, or undo it with ${command(safety)}.`,
+      },
+    );
+  }
+
   create(reason: string): Promise<Backup> {
-    return this.#skills.exclusive(async () => {
+    return this.#change(async () => {
+      const unfinished = this.unfinished();
+      if (unfinished) throw unfinished;
       const backup = await this.#snapshot(reason);
       this.#dropOld();
       return backup;
     });
   }
 
-  /** Returns the backup of what was there before, which is made before anything moves. */
-  rollBack(id: string): Promise<Backup> {
+  /** Returns the id of the backup of what was there before, which is made before anything moves. */
+  rollBack(id: string): Promise<string> {
     const {root} = this.#skills;
-    return this.#skills.exclusive(async () => {
+    return this.#change(async () => {
       const incoming = this.#emptyFolder('.incoming');
       await this.#unpack(id, incoming);
-      const safety = await this.#snapshot(`before the rollback to ${id}`);
+      const current = await this.#snapshot(`before the rollback to ${id}`);
+      // After a rollback that was cut short, the last whole state is the one before that.
+      const [, safety = current.id] = this.#pending();
+      writeFileAtomic(join(this.#folder, PENDING), `${id} ${safety}\n`);
       const outgoing = this.#emptyFolder('.outgoing');
       // Hermes Agent's backups lack `.hub`, and without it installed skills would pass for the user's.
       const replaced = contentsOf(root).filter((name) => name !== '.hub' || existsSync(join(incoming, name)));
       for (const name of replaced) renameSync(join(root, name), join(outgoing, name));
       for (const name of contentsOf(incoming)) renameSync(join(incoming, name), join(root, name));
-      for (const folder of [incoming, outgoing]) rmSync(folder, {recursive: true});
-      this.#dropOld(id);
+      rmSync(join(this.#folder, PENDING));
+      this.#dropOld(id, safety);
       return safety;
+    });
+  }
+
+  #pending(): string[] {
+    const ids = readTextIfExists(join(this.#folder, PENDING))?.trim().split(' ') ?? [];
+    // Whoever deleted those backups has given the rollback up.
+    return ids.every((id) => existsSync(join(this.#folder, id, ARCHIVE))) ? ids : [];
+  }
+
+  /** Leaves no working folder behind, least of all on a full disk. */
+  #change<T>(action: () => Promise<T>): Promise<T> {
+    return this.#skills.exclusive(async () => {
+      try {
+        return await action();
+      } finally {
+        for (const name of WORKING) rmSync(join(this.#folder, name), {recursive: true, force: true, maxRetries: 3});
+      }
     });
   }
 
@@ -95,16 +142,16 @@ export class Backups {
     }
   }
 
-  #emptyFolder(name: string): string {
+  #emptyFolder(name: (typeof WORKING)[number]): string {
     const folder = join(this.#folder, name);
     rmSync(folder, {recursive: true, force: true});
     mkdirSync(folder, {recursive: true});
     return folder;
   }
 
-  #dropOld(spared?: string): void {
+  #dropOld(...spared: string[]): void {
     for (const {id} of this.list().slice(this.#keep)) {
-      if (id !== spared) rmSync(join(this.#folder, id), {recursive: true});
+      if (!spared.includes(id)) rmSync(join(this.#folder, id), {recursive: true});
     }
   }
 
@@ -124,7 +171,9 @@ export class Backups {
       if (basename(path) === 'SKILL.md') skill_files++;
       return !APART.test(path.split('/')[1] ?? '');
     };
-    await create({file, cwd: resolveLinks(root), gzip: true, strict: true, filter}, ['.']);
+    await create({file, cwd: resolveLinks(root), gzip: true, strict: true, filter}, ['.']).catch((error) => {
+      throw isNoRoom(error) ? noRoom(file, error) : error;
+    });
     const backup = {id, reason, created_at, archive_bytes: statSync(file).size};
     const manifest = {...backup, archive: ARCHIVE, skill_files};
     writeFileAtomic(join(draft, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
@@ -156,6 +205,7 @@ export class Backups {
         symlinkSync(target, path);
       }
     } catch (error) {
+      if (isNoRoom(error)) throw noRoom(folder, error);
       throw new HermesError('damaged_backup', `Cannot unpack the backup ${id}: ${errorMessage(error)}.`, {
         suggestion: 'Nothing was changed. Choose another with --id.',
       });

@@ -21,6 +21,11 @@ export abstract class CuratorCommand extends HermesCommand {
     return new Backups(await this.skills(), this.host.profile().get(settings.keepBackups));
   }
 
+  protected async warnOfUnfinished(): Promise<void> {
+    const unfinished = (await this.backups()).unfinished();
+    if (unfinished) this.note(`Warning: ${unfinished.message}\n${unfinished.suggestion}`);
+  }
+
   /** Under `--json` the table goes to stderr, if someone is about to be asked about it. */
   protected async logPlan(actions: Record<string, Choice[]>, {beforeAsking = false} = {}): Promise<void> {
     const rows = Object.entries(actions).flatMap(([action, skills]) =>

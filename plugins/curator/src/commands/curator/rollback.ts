@@ -15,6 +15,7 @@ export default class CuratorRollback extends CuratorCommand {
     const {flags} = await this.parse(CuratorRollback);
     const backups = await this.backups();
     if (flags.list) {
+      await this.warnOfUnfinished();
       const all = backups.list();
       const rows = all.map(({id, archive_bytes, reason}) => [id, archive_bytes, reason]);
       this.log(rows.length > 0 ? await formatTable(['Id', 'Bytes', 'Reason'], rows) : 'There are no backups.');
@@ -23,7 +24,7 @@ export default class CuratorRollback extends CuratorCommand {
     const {id} = backups.find(flags.id);
     if (!(await confirm(`Return all skills to the backup ${id}?`, flags))) return {id, rolled_back: false};
     const safety = await backups.rollBack(id);
-    this.log(`Rolled back to ${id}. To undo this: hermes curator rollback --id ${safety.id}`);
-    return {id, rolled_back: true, safety_backup: safety.id};
+    this.log(`Rolled back to ${id}. To undo this: hermes curator rollback --id ${safety}`);
+    return {id, rolled_back: true, safety_backup: safety};
   }
 }

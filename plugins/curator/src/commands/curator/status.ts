@@ -12,6 +12,7 @@ export default class CuratorStatus extends CuratorCommand {
     await this.parse(CuratorStatus);
     const profile = this.host.profile();
     const service = await this.skills();
+    await this.warnOfUnfinished();
     const state = readState(profile);
     const policy = new Policy(profile);
     const all = await service.list();
