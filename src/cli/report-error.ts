@@ -9,6 +9,7 @@ import {
   isHermesError,
   UsageError,
 } from '../protocol/errors.ts';
+import {explainSystemError} from './system-errors.ts';
 
 interface ReportOptions {
   json: boolean;
@@ -16,15 +17,6 @@ interface ReportOptions {
   /** As the user would type it, such as `config get`. */
   command: string;
 }
-
-const SYSTEM_REMEDIES: Record<string, string> = {
-  EACCES: 'Check the permissions of that path.',
-  EPERM: 'Check the permissions of that path.',
-  EROFS: 'The file system is read-only. Point HERMES_HOME at a writable folder.',
-  ENOSPC: 'The disk is full. Free some space and try again.',
-  EDQUOT: 'Your disk quota is used up. Free some space and try again.',
-  EFBIG: 'There is no room for a file this large. Check `ulimit -f`.',
-};
 
 /** The exit code that oclif attaches to its own errors, and to `this.exit()`. */
 function oclifExit(error: unknown): number | undefined {
@@ -54,8 +46,7 @@ function classify(error: unknown, command: string): unknown {
     return new UsageError('usage', message, {suggestion: guessFlag(error as UnknownFlags) + help});
   }
   if (exit !== undefined) return new HermesError(errorCode(error) ?? 'failed', errorMessage(error));
-  const remedy = SYSTEM_REMEDIES[errorCode(error) ?? ''];
-  return remedy ? new HermesError('file_system', errorMessage(error), {suggestion: remedy}) : error;
+  return explainSystemError(error);
 }
 
 /** The one place where an error becomes text or JSON. Returns the exit code. */

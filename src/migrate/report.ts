@@ -1,4 +1,4 @@
-import {oneLine, plural} from '../kit/text.ts';
+import {groupDigits, oneLine, plural} from '../kit/text.ts';
 import type {SessionReport} from './sessions.ts';
 import type {UnsupportedSetting} from './unsupported.ts';
 
@@ -49,11 +49,11 @@ export function describeMigration(report: MigrationReport, {listDefaults}: {list
 
 function describeSessions({sessions, dry_run, profile}: MigrationReport): string {
   if (!sessions) return `Profile ${profile} has no state.db, so there are no sessions to import.`;
-  const others = [
-    [sessions.updated, dry_run ? 'to update' : 'updated'],
-    [sessions.unchanged, 'already here'],
-    [sessions.deleted_here, 'deleted here earlier'],
-  ].flatMap(([count, what]) => (count ? `; ${count.toLocaleString('en-US')} ${what}` : []));
+  const others = Object.entries({
+    [dry_run ? 'to update' : 'updated']: sessions.updated,
+    'already here': sessions.unchanged,
+    'deleted here earlier': sessions.deleted_here,
+  }).flatMap(([what, count]) => (count ? `; ${groupDigits(count)} ${what}` : []));
   const verb = dry_run ? 'Would import' : 'Imported';
   return `${verb} ${plural(sessions.imported, 'session')} from ${sessions.path}${others.join('')}.`;
 }

@@ -1,13 +1,23 @@
 import {dirname} from 'node:path';
 import {errorCode, errorMessage, HermesError} from '../protocol/errors.ts';
+import {obstacleTo} from './obstacle.ts';
+
+/** Failures that say only that something could not be written. */
+const VAGUE = /^(SQLITE_(IOERR|CANTOPEN|READONLY)|ENOENT$)/;
+
+const REASONS: Record<string, string> = {EROFS: 'the file system is read-only', EACCES: 'permission denied'};
 
 /** Explains a failure of the file or the machine. Others, such as a violated constraint, pass unchanged. */
 export function explainDatabaseError(error: unknown, path: string): unknown {
+  const obstacle = VAGUE.test(errorCode(error) ?? '') ? obstacleTo(path) : undefined;
   const explained = (code: string, problem: string, suggestion: string) =>
-    new HermesError(code, `${problem} (${errorMessage(error)}).`, {suggestion, cause: error});
+    new HermesError(code, `${problem} (${REASONS[obstacle ?? ''] ?? errorMessage(error)}).`, {
+      suggestion,
+      cause: error,
+    });
 
   // An extended code such as SQLITE_IOERR_WRITE starts with its primary one.
-  switch (errorCode(error)?.split('_', 2).join('_')) {
+  switch (obstacle ?? errorCode(error)?.split('_', 2).join('_')) {
     case 'SQLITE_BUSY':
       return explained(
         'database_locked',
@@ -49,6 +59,10 @@ export function explainDatabaseError(error: unknown, path: string): unknown {
       return error;
   }
 }
+
+/** Whether an explained failure leaves the database itself sound, so that it may still be read. */
+export const isUnwritable = (error: unknown) =>
+  ['disk_full', 'database_unwritable', 'database_io'].includes(errorCode(error) ?? '');
 
 export function newerDatabase(path: string, found: number, known: number): HermesError {
   return new HermesError(

@@ -2,38 +2,90 @@ import {closeSync, existsSync, mkdirSync, openSync} from 'node:fs';
 import {dirname} from 'node:path';
 import {Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler} from 'kysely';
 import type {DatabaseOptions} from '../kit/database.ts';
-import {explainDatabaseError, foreignDatabase, newerDatabase} from './database-errors.ts';
-import {connect} from './sqlite-binding.ts';
+import {errorCode} from '../protocol/errors.ts';
+import {explainDatabaseError, foreignDatabase, isUnwritable, newerDatabase} from './database-errors.ts';
+import {copyIntoMemory, stampOf} from './memory-copy.ts';
+import {BUSY_TIMEOUT_MS, connect} from './sqlite-binding.ts';
 import {Connection, Driver} from './sqlite-driver.ts';
 
 /** A path for a database that starts empty and leaves no file. */
 export const IN_MEMORY = ':memory:';
 
+/** A database that could not be opened for writing, as it was at `stamp`. */
+interface StandIn {
+  connection: Connection;
+  stamp: string;
+}
+
 /** See `OpenDatabase`. */
 export async function openDatabase<Schema>(options: DatabaseOptions): Promise<Kysely<Schema>> {
-  const {path, journalMode = 'wal', busyTimeoutMs = 15_000} = options;
-  const connection = new Connection(openFile(path), busyTimeoutMs);
-  const db = new Kysely<unknown>({
+  const driver = await openConnection(options).then(
+    (connection) => new Driver(connection),
+    (error) => driverWhileUnwritable(options, error),
+  );
+  const db = kyselyOver(driver);
+  // Kysely closes only a connection that it has used.
+  await db.connection().execute(async () => {});
+  return db as Kysely<Schema>;
+}
+
+function kyselyOver(driver: Driver): Kysely<unknown> {
+  return new Kysely({
     dialect: {
-      createDriver: () => new Driver(connection),
+      createDriver: () => driver,
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (kysely) => new SqliteIntrospector(kysely),
     },
   });
+}
+
+async function openConnection(options: DatabaseOptions): Promise<Connection> {
+  const {path, journalMode = 'wal', busyTimeoutMs = BUSY_TIMEOUT_MS} = options;
+  const connection = new Connection(openFile(path), busyTimeoutMs, (error) => explainDatabaseError(error, path));
   try {
     let version = await checkedVersion(connection, options);
     await connection.pragma(`journal_mode = ${journalMode}`);
     // Deleted text must not linger in the file's free pages.
     await connection.pragma('secure_delete = on');
-    while (version < options.migrations.length) version = await migrateOnce(db, connection, options);
-    // Kysely closes only a connection that it has used.
-    await db.connection().execute(async () => {});
+    while (version < options.migrations.length) version = await migrateOnce(connection, options);
+    return connection;
   } catch (error) {
     connection.sqlite.close();
     throw error;
   }
-  return db as Kysely<Schema>;
+}
+
+/** Reads come from a copy, and writes fail with `failure`. Throws that if there can be no such copy. */
+async function openStandIn(options: DatabaseOptions, failure: unknown): Promise<StandIn> {
+  const {path, migrations} = options;
+  const copy = isUnwritable(failure) ? copyIntoMemory(path) : undefined;
+  if (!copy) throw failure;
+  const explain = (error: unknown) =>
+    errorCode(error) === 'SQLITE_READONLY' ? failure : explainDatabaseError(error, path);
+  const connection = new Connection(copy.sqlite, 0, explain);
+  try {
+    if ((await checkedVersion(connection, options)) < migrations.length) throw failure;
+    return {connection, stamp: copy.stamp};
+  } catch (error) {
+    copy.sqlite.close();
+    throw error;
+  }
+}
+
+/** Tries the file again at each use, so that a server or a chat goes on by itself once the disk has room. */
+async function driverWhileUnwritable(options: DatabaseOptions, failure: unknown): Promise<Driver> {
+  let current: Partial<StandIn> & {connection: Connection} = await openStandIn(options, failure);
+  return new Driver(current.connection, async () => {
+    const before = current;
+    if (before.stamp === undefined) return before.connection;
+    current = await openConnection(options).then(
+      (connection) => ({connection}),
+      (error) => (isUnwritable(error) && stampOf(options.path) === before.stamp ? before : openStandIn(options, error)),
+    );
+    if (current !== before) before.connection.sqlite.close();
+    return current.connection;
+  });
 }
 
 function openFile(path: string) {
@@ -63,7 +115,8 @@ async function checkedVersion(connection: Connection, options: DatabaseOptions):
   return version;
 }
 
-function migrateOnce(db: Kysely<unknown>, connection: Connection, options: DatabaseOptions): Promise<number> {
+function migrateOnce(connection: Connection, options: DatabaseOptions): Promise<number> {
+  const db = kyselyOver(new Driver(connection));
   return db.transaction().execute(async (transaction) => {
     // Another process may have migrated while this one waited for the lock.
     const version = await checkedVersion(connection, options);

@@ -6,7 +6,7 @@ import {databaseSettings} from './settings.ts';
 export function databaseOpener(profile: () => Profile): OpenDatabase {
   return async (options) => {
     const {openDatabase} = await import('./database.ts');
-    return openDatabase({journalMode: profile().get(databaseSettings.journalMode), ...options});
+    return openDatabase({...options, journalMode: options.journalMode ?? profile().get(databaseSettings.journalMode)});
   };
 }
 

@@ -53,6 +53,9 @@ export async function writeExport(path: string, pieces: AsyncIterable<string>, s
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, {force: true});
-    throw signal.aborted ? new InterruptedError() : error;
+    if (signal.aborted) throw new InterruptedError();
+    // A failure of a stream does not say which file it was.
+    if (error instanceof Error && 'syscall' in error && !('path' in error)) error.message += ` '${path}'`;
+    throw error;
   }
 }

@@ -3,10 +3,12 @@ import {dirname, join} from 'node:path';
 import Sqlite from 'better-sqlite3';
 import {errorMessage, HermesError} from '../protocol/errors.ts';
 
+export const BUSY_TIMEOUT_MS = 15_000;
+
 /** Opens a connection that never waits for a lock: SQLite would block the event loop while it does. */
-export function connect(path: string): Sqlite.Database {
+export function connect(source: string | Buffer): Sqlite.Database {
   // The option also takes a loaded addon, which its typings leave out.
-  return new Sqlite(path, {timeout: 0, nativeBinding: loadAddon() as string});
+  return new Sqlite(source, {timeout: 0, nativeBinding: loadAddon() as string});
 }
 
 /** The package's JavaScript is bundled and its addon is not, so package.json pins one exact version. */

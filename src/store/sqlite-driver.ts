@@ -7,7 +7,6 @@ import {
   type TransactionSettings,
 } from 'kysely';
 import {errorCode} from '../protocol/errors.ts';
-import {explainDatabaseError} from './database-errors.ts';
 
 const CACHED_STATEMENTS = 100;
 const LONGEST_RETRY_MS = 5;
@@ -23,10 +22,12 @@ export async function letOthersWrite(): Promise<void> {
 export class Connection implements DatabaseConnection {
   readonly sqlite: Sqlite.Database;
   readonly #busyTimeoutMs: number;
+  readonly #explain: (error: unknown) => unknown;
   readonly #statements = new Map<string, Sqlite.Statement>();
 
-  constructor(sqlite: Sqlite.Database, busyTimeoutMs: number) {
+  constructor(sqlite: Sqlite.Database, busyTimeoutMs: number, explain: (error: unknown) => unknown) {
     this.sqlite = sqlite;
+    this.#explain = explain;
     this.#busyTimeoutMs = busyTimeoutMs;
   }
 
@@ -48,7 +49,7 @@ export class Connection implements DatabaseConnection {
     try {
       for (let row = first; !row.done; row = rows.next()) yield {rows: [row.value as Row]};
     } catch (error) {
-      throw explainDatabaseError(error, this.sqlite.name);
+      throw this.#explain(error);
     } finally {
       rows.return?.();
     }
@@ -79,7 +80,7 @@ export class Connection implements DatabaseConnection {
         return action();
       } catch (error) {
         const locked = errorCode(error)?.startsWith('SQLITE_BUSY');
-        if (!locked || Date.now() >= deadline) throw explainDatabaseError(error, this.sqlite.name);
+        if (!locked || Date.now() >= deadline) throw this.#explain(error);
       }
       await pause(Math.random() * LONGEST_RETRY_MS);
     }
@@ -87,16 +88,29 @@ export class Connection implements DatabaseConnection {
 }
 
 export class Driver extends SqliteDriver {
-  readonly #connection: Connection;
+  readonly #renew: (() => Promise<Connection>) | undefined;
+  #connection: Connection;
 
-  constructor(connection: Connection) {
+  /** `renew` gives the connection for each query or transaction, and closes any that it replaces. */
+  constructor(connection: Connection, renew?: () => Promise<Connection>) {
     super({database: connection.sqlite});
     this.#connection = connection;
+    this.#renew = renew;
   }
 
   override async acquireConnection(): Promise<DatabaseConnection> {
     await super.acquireConnection();
-    return this.#connection;
+    try {
+      if (this.#renew) this.#connection = await this.#renew();
+      return this.#connection;
+    } catch (error) {
+      await this.releaseConnection();
+      throw error;
+    }
+  }
+
+  override async destroy(): Promise<void> {
+    this.#connection.sqlite.close();
   }
 
   /** A transaction that reads first and takes the write lock later fails if another wrote in between. */

@@ -1,22 +1,26 @@
-import {existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {dirname, join} from 'node:path';
-import {type CopyDatabase, errorCode, errorMessage, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorCode, errorMessage, type Host, UsageError, writeFileAtomic} from 'hermes/kit';
+import {type Kysely, sql} from 'kysely';
 import {filesOf, isDatabase} from './contents.ts';
+import {withScratch} from './scratch.ts';
 import {unpackZip, writeZip} from './zip.ts';
 
 const MARKS_A_HOME = /^(config\.yaml|\.env|SOUL\.md|(sessions|state|kanban)\.db|(memories|skills|profiles)\/.*)$/;
+
+type Databases = Pick<Host, 'copyDatabase' | 'openDatabase'>;
 
 export const timestamp = () => new Date().toLocaleString('sv').replace(/[-:]/g, '').replace(' ', '-');
 
 /** Archives of one home. Databases go in and out through SQLite, so both work while they are in use. */
 export class Archives {
   readonly #home: string;
-  readonly #copyDatabase: CopyDatabase;
+  readonly #databases: Databases;
 
-  constructor(home: string, copyDatabase: CopyDatabase) {
+  constructor(home: string, databases: Databases) {
     this.#home = home;
-    this.#copyDatabase = copyDatabase;
+    this.#databases = databases;
   }
 
   async backUp(path: string, scope: 'snapshot' | 'all') {
@@ -50,7 +54,7 @@ export class Archives {
 
   /** Checks the whole archive, asks, saves what it will replace, and only then changes the home. */
   restore(path: string, mayReplace: (files: string[]) => Promise<boolean>) {
-    return this.#withScratch(async (scratch) => {
+    return withScratch([join(this.#home, 'cache'), tmpdir()], 0, async (scratch) => {
       const unpacked = await unpackZip(path, scratch);
       // People zip the folder itself as often as its contents.
       const wrapper = unpacked.some((name) => MARKS_A_HOME.test(name))
@@ -77,7 +81,7 @@ export class Archives {
     mkdirSync(dirname(target), {recursive: true, mode: 0o700});
     if (isDatabase(target) && existsSync(target)) {
       try {
-        return await this.#copyDatabase(source, target);
+        return await this.#databases.copyDatabase(source, target);
       } catch (error) {
         if (!isDamage(error)) throw error;
         // It is saved as it was in the snapshot that was just made.
@@ -88,16 +92,20 @@ export class Archives {
   }
 
   #write(path: string, names: string[]): Promise<string[]> {
-    return this.#withScratch(async (scratch) => {
+    const sizeOf = (name: string) => statSync(join(this.#home, name), {throwIfNoEntry: false})?.size ?? 0;
+    const bytes = names.filter(isDatabase).reduce((sum, name) => sum + sizeOf(name) + sizeOf(`${name}-wal`), 0);
+    // A home that is full or read-only is the one most in need of a backup.
+    return withScratch([join(this.#home, 'cache'), tmpdir(), dirname(path)], bytes, async (scratch) => {
       const warnings: string[] = [];
       const files = names.map((name) => ({name, source: join(this.#home, name)}));
       for (const [index, file] of files.entries()) {
         if (!isDatabase(file.name)) continue;
         try {
-          await this.#copyDatabase(file.source, join(scratch, String(index)));
+          await this.#databases.copyDatabase(file.source, join(scratch, String(index)));
           file.source = join(scratch, String(index));
+          if (!(await this.#isSound(file.source))) warnings.push(`${file.name} is damaged, and is saved as it is.`);
         } catch (error) {
-          // SQLite cannot open a database in a read-only folder. Without a log beside it, the file alone is whole.
+          // SQLite could not open it where it is. Without a log beside it, the file alone is whole.
           if (/^SQLITE_(CANTOPEN|READONLY)/.test(sqliteCode(error)) && !existsSync(`${file.source}-wal`)) continue;
           if (!isDamage(error)) throw error;
           warnings.push(`${file.name} is saved as it is: ${errorMessage(error)}`);
@@ -108,6 +116,20 @@ export class Archives {
     });
   }
 
+  /** A copy takes damaged pages as they are, and nobody should learn of them only at a restore. */
+  async #isSound(copy: string): Promise<boolean> {
+    let db: Kysely<unknown> | undefined;
+    try {
+      db = await this.#databases.openDatabase({path: copy, migrations: [], journalMode: 'delete'});
+      return (await sql<{quick_check: string}>`pragma quick_check(1)`.execute(db)).rows[0]?.quick_check === 'ok';
+    } catch (error) {
+      // Another program's database may need an extension, without which there is no telling.
+      return !isDamage(error);
+    } finally {
+      await db?.destroy();
+    }
+  }
+
   #newSnapshotPath(label: string): string {
     const name = [timestamp(), label.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 40)].filter(Boolean).join('-');
     const numbered = (number: number): string => {
@@ -115,25 +137,6 @@ export class Archives {
       return existsSync(path) ? numbered(number + 1) : path;
     };
     return numbered(1);
-  }
-
-  #newScratch(): string {
-    try {
-      mkdirSync(join(this.#home, 'cache'), {recursive: true, mode: 0o700});
-      return mkdtempSync(join(this.#home, 'cache', 'archive-'));
-    } catch {
-      // A home that is full or read-only is the one most in need of a backup.
-      return mkdtempSync(join(tmpdir(), 'hermes-archive-'));
-    }
-  }
-
-  async #withScratch<T>(action: (folder: string) => Promise<T>): Promise<T> {
-    const folder = this.#newScratch();
-    try {
-      return await action(folder);
-    } finally {
-      rmSync(folder, {recursive: true, force: true});
-    }
   }
 }
 

@@ -15,7 +15,7 @@ export async function snapshotCommand(
   args: string,
   session: PluginSession,
 ): Promise<SlashResult | string> {
-  const archives = new Archives(api.profile.home, api.copyDatabase);
+  const archives = new Archives(api.profile.home, api);
   const [, verb = 'list', rest = ''] = args.match(/^(\S+)\s*(.*)$/s) ?? [];
   const snapshots = archives.snapshots();
   switch (verb.toLowerCase()) {

@@ -28,6 +28,10 @@ export async function writeZip(path: string, files: {name: string; source: strin
   try {
     await pipeline(output, createWriteStream(partial, {mode: 0o600, flush: true}));
     renameSync(partial, path);
+  } catch (error) {
+    // A failure of a stream does not say which file it was.
+    if (error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
+    throw error;
   } finally {
     rmSync(partial, {force: true});
   }

@@ -44,9 +44,7 @@ export default class SessionsExport extends SessionsCommand {
     }
 
     const path = resolve(args.out);
-    const interruption = new AbortController();
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
-    await writeExport(path, pieces, interruption.signal);
+    await writeExport(path, pieces, this.interrupts());
     this.log(`Exported ${plural(sessions.length, 'session')} to ${path}.`);
     return {path, format, session_count: sessions.length};
   }

@@ -37,7 +37,7 @@ export default class Backup extends HermesCommand {
   async run() {
     const {flags} = await this.parse(Backup);
     const {home, name} = this.host.location;
-    const archives = new Archives(home, this.host.copyDatabase);
+    const archives = new Archives(home, this.host);
     const prefix = name === 'default' ? 'hermes-backup-' : `hermes-backup-${name}-`;
     const output = flags.output ?? homedir();
     const isFolder = output.endsWith('/') || statSync(output, {throwIfNoEntry: false})?.isDirectory();

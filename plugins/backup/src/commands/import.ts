@@ -17,7 +17,7 @@ export default class Import extends HermesCommand {
   async run() {
     const {args, flags} = await this.parse(Import);
     const {home} = this.host.location;
-    const result = await new Archives(home, this.host.copyDatabase).restore(resolve(args.archive), (files) =>
+    const result = await new Archives(home, this.host).restore(resolve(args.archive), (files) =>
       confirm(`Replace ${plural(files.length, 'file')} in ${home}?`, {yes: flags.force}),
     );
     this.log(

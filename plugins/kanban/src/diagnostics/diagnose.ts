@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import {shellQuote} from 'hermes/kit';
+import {errorCode, shellQuote} from 'hermes/kit';
 import type {Board} from '../board/board.ts';
 import {readMeta, writeMeta} from '../board/info.ts';
 import {DEFAULT_BOARD} from '../board/location.ts';
@@ -60,7 +60,11 @@ export async function takeNew(board: Board, audience: string, signals: Signal[])
 /** Diagnoses, and raises `kanban_diagnostic` once for each new signal. */
 export async function diagnoseAndRaise(board: Board): Promise<Signal[]> {
   const signals = await diagnose(board);
-  const fresh = await takeNew(board, 'hooks', signals);
+  const fresh = await takeNew(board, 'hooks', signals).catch((error) => {
+    // The signals are still worth showing, and are raised once the board can remember that.
+    if (['disk_full', 'database_unwritable'].includes(errorCode(error) ?? '')) return [];
+    throw error;
+  });
   if (fresh.length > 0) {
     const api = await board.host.api();
     for (const signal of fresh) await api.emit('kanban_diagnostic', {...flatten(signal), board: board.location.slug});
