@@ -1,21 +1,11 @@
-import {spawn} from 'node:child_process';
 import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {text} from 'node:stream/consumers';
 import {expect, test} from 'vitest';
-import {BIN, sandbox} from '../support/sandbox.ts';
+import {jsonLines, sandbox} from '../support/sandbox.ts';
 
 /** A limit on the size of files makes writes fail partway, as a full disk does, and needs no privileges. */
-async function runWithoutRoom(box, blocks, args) {
-  const script = `ulimit -f ${blocks}; exec "$@"`;
-  const child = spawn('sh', ['-c', script, 'sh', process.execPath, BIN, ...args], {
-    cwd: box.work,
-    env: box.env,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
-  const exit = new Promise((finish) => child.on('close', finish));
-  const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), exit]);
-  return {stdout, stderr, code};
+function runWithoutRoom(box, blocks, args) {
+  return box.run(args, {under: ['sh', '-c', `ulimit -f ${blocks}; exec "$@"`, 'sh']});
 }
 
 test('a config change without room names the file, and leaves it as it was', async () => {
@@ -45,6 +35,19 @@ test('an answer without room to be saved is still shown, and the session resumes
   expect(stderr.includes(long)).toBe(true);
   expect(await box.run(['-c', '-z', 'three'])).toMatchObject({code: 0, stdout: 'third answer\n'});
   expect(server.requests.at(-1).raw).toMatch(/first answer.*two.*three/);
+});
+
+test('a program is told of a reply that could not be saved, and only of such a one', async () => {
+  const box = sandbox();
+  const long = 'word '.repeat(200_000);
+  await box.model([long, 'short'], {config: {model: {context_length: 2e6}}});
+
+  const lines = jsonLines((await runWithoutRoom(box, 600, ['-z', 'one', '--json'])).stdout).map(({data}) => data);
+
+  expect(lines.filter(({type}) => type === 'notice')).toMatchObject([{code: 'reply_unsaved'}]);
+  expect(lines.at(-1)).toMatchObject({ok: false, message: ''});
+  expect(lines.at(-1).unsaved_reply === long).toBe(true);
+  expect((await runWithoutRoom(box, 600, ['-z', 'two', '--json'])).stdout).not.toContain('unsaved');
 });
 
 test('an edit without room leaves the file as it was, and tells the model', async () => {

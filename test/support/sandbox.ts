@@ -47,10 +47,11 @@ export function sandbox() {
     return file;
   }
 
-  /** Options: `bin`, `env`, `cwd`, `input` (text for stdin) and `keepStdinOpen`. */
+  /** Options: `bin`, `under` (a command that runs Node), `env`, `cwd`, `input` (text for stdin) and `keepStdinOpen`. */
   function start(args, options = {}) {
     const hasStdin = options.input !== undefined || options.keepStdinOpen;
-    const child = spawn(process.execPath, [options.bin ?? BIN, ...args], {
+    const [file, ...words] = [...(options.under ?? []), process.execPath, options.bin ?? BIN, ...args];
+    const child = spawn(file, words, {
       cwd: options.cwd ?? work,
       env: {...env, ...options.env},
       stdio: [hasStdin ? 'pipe' : 'ignore', 'pipe', 'pipe'],
