@@ -20,7 +20,7 @@ export interface Completions {
 
 const startsWith = (word: string, start: string) => word.toLowerCase().startsWith(start.toLowerCase());
 
-export const namesOf = ({name, aliases = []}: SlashCommandInfo) => [name, ...aliases].map((word) => word.toLowerCase());
+const namesOf = ({name, aliases = []}: SlashCommandInfo) => [name, ...aliases].map((word) => word.toLowerCase());
 
 /** The command that a line runs, if any. */
 export function commandOf(line: string, commands: readonly SlashCommandInfo[]): SlashCommandInfo | undefined {

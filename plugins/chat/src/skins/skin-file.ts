@@ -72,7 +72,8 @@ function readYaml(path: string): unknown {
   if (!stats.isFile()) throw new Error('It is not a file');
   if (stats.size > MAX_BYTES) throw new Error(`It is larger than ${MAX_BYTES / 1000} KB`);
   // Text pasted from a web page is indented with no-break spaces.
-  const source = (readTextIfExists(path) ?? '').replaceAll('\u00a0', ' ');
+  const pasted = (readTextIfExists(path) ?? '').replaceAll('\u00a0', ' ');
+  const source = pasted.replace(/^(\s*)```\w*(.*\n)```\s*$/s, '$1$2');
   if (!source.replace(/^\s*#.*/gm, '').trim()) return null;
   // `json` lets the last of two equal keys win, as in the YAML reader that Hermes Agent's skins were written for.
   return load(source, {schema: CORE_SCHEMA.withTags(mergeTag), json: true});

@@ -39,6 +39,7 @@ banner_logo: |
 
 test.each([
   ['UTF-8', SKIN],
+  ['a code block', ['```yaml', SKIN, '```', ''].join('\n')],
   ['UTF-16 with CRLF', Buffer.from(`\ufeff${SKIN.replaceAll('\n', '\r\n')}`, 'utf16le')],
 ])('a skin saved as %s inherits what it lacks', (_, content) => {
   const {theme, warnings} = load(content);
