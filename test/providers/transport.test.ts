@@ -23,6 +23,17 @@ describe('connections', () => {
     expect(sockets).toHaveLength(2);
   });
 
+  test.each([
+    ['ends', {}],
+    ['is cut once the model has finished', {ending: 'drop'}],
+  ])('a fast stream, read in batches, arrives whole when it %s', async (_, ending) => {
+    const words = Array.from({length: 300}, (_, index) => `wörd ${index} `);
+    const frames = [...words.map((content) => chunk({content})), chunk({}, 'stop')];
+    const {ask} = await scripted([{frames, gapMs: 1, ...ending}, 'next']);
+    expect((await ask()).text).toBe(words.join(''));
+    expect((await ask()).text).toBe('next');
+  });
+
   test('a server that has stopped is unreachable', async () => {
     const {ask, server} = await scripted([]);
     await server.close();

@@ -41,12 +41,12 @@ function createModel(ollama: (...args: string[]) => string) {
   convertToGguf(folder, join(folder, 'full.gguf'), jinja);
   const lines = ['FROM ./full.gguf', `TEMPLATE """${template(jinja)}"""`, 'PARAMETER temperature 0'];
   writeFileSync(join(folder, 'Modelfile'), `${lines.join('\n')}\n`);
-  ollama('create', OLLAMA_MODEL, '--quantize', 'q4_K_M', '--file', join(folder, 'Modelfile'));
+  ollama('create', OLLAMA_MODEL, '--quantize', 'q8_0', '--file', join(folder, 'Modelfile'));
   rmSync(folder, {recursive: true});
 }
 
 /**
- * Ollama on a loopback port, with SmolLM3 3B at four bits, sampling greedily.
+ * Ollama on a loopback port, with SmolLM3 3B at eight bits, sampling greedily.
  * conda-forge's llama.cpp is built for the oldest CPUs, and its Ollama answers about ten times as fast.
  */
 export async function startOllama(contextLength: number) {

@@ -3,6 +3,7 @@ import {proxyFor} from '../../kit/proxy.ts';
 import {errorCode, errorMessage, ProviderError} from '../../protocol/errors.ts';
 import {httpRefusal} from '../failures.ts';
 import {modelSettings} from '../settings.ts';
+import {batchReads} from './batching.ts';
 import {createRoute} from './route.ts';
 
 export interface NetworkOptions {
@@ -50,9 +51,11 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
       let isConnected = false;
       let hasResponse = false;
       let report = reject;
+      let batches: ReturnType<typeof batchReads> | undefined;
 
       const release = () => {
         isOver = true;
+        batches?.end();
         clearTimeout(timer);
         signal.removeEventListener('abort', onAbort);
       };
@@ -104,6 +107,7 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
 
       request.on('response', (response) => {
         hasResponse = true;
+        batches = batchReads(response.socket);
         timer.refresh();
         response.setEncoding('utf8').on('error', onError);
         const read: ResponseBody = (take) =>
@@ -117,6 +121,7 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
             response.on('end', finish).on('data', (text: string) => {
               if (isOver) return;
               timer.refresh();
+              batches?.onPiece();
               try {
                 if (!take(text)) return;
                 // The end of the response usually came in the same packet, and frees the socket by then.

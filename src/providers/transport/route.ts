@@ -8,8 +8,13 @@ export type Route = (
   abandoned: AbortSignal,
 ) => http.ClientRequest;
 
-/** Node does not wait for idle sockets at exit, and closes them after this long, before a router forgets them. */
-const POOL = {keepAlive: true, timeout: 60_000};
+const POOL = {
+  keepAlive: true,
+  // Node does not wait for idle sockets at exit, and closes them after this long, before a router forgets them.
+  timeout: 60_000,
+  // A paused socket goes on reading until it holds this much; see `batchReads`.
+  highWaterMark: 1,
+};
 
 const moduleFor = async ({protocol}: URL) => (protocol === 'https:' ? await import('node:https') : http);
 
