@@ -3,12 +3,17 @@ import {Ajv2019} from 'ajv/dist/2019.js';
 import {Ajv2020} from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
+import {jsonExcess} from '../protocol/json-limits.ts';
 import type {JsonSchema} from '../protocol/messages.ts';
 import type {AnswerFormat} from './answer-check.ts';
 
 const MAX_PROBLEMS_SHOWN = 5;
+/** Compiling more than this takes many seconds. */
+const MAX_SCHEMA_VALUES = 20_000;
 
 function compile({$schema, ...schema}: JsonSchema): ValidateFunction {
+  const excess = jsonExcess(schema, MAX_SCHEMA_VALUES);
+  if (excess) throw new UsageError('invalid_schema', `The output schema ${excess}.`);
   const draft = String($schema);
   const isOld = /draft-0\d/.test(draft) || ($schema === undefined && JSON.stringify(schema).includes('"items":['));
   const Validator = isOld ? Ajv : draft.includes('2019-09') ? Ajv2019 : Ajv2020;
@@ -19,6 +24,15 @@ function compile({$schema, ...schema}: JsonSchema): ValidateFunction {
     return ajv.compile({...schema, $async: false});
   } catch (error) {
     throw new UsageError('invalid_schema', `The output schema is not a valid JSON Schema: ${errorMessage(error)}`);
+  }
+}
+
+function isValid(validate: ValidateFunction, value: unknown): boolean {
+  try {
+    return validate(value);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new UsageError('invalid_schema', 'The output schema refers to itself without end.');
   }
 }
 
@@ -45,7 +59,10 @@ export function jsonFormat(schema: JsonSchema): AnswerFormat {
     extract,
     problem(answer) {
       if (!isJson(answer)) return 'it is not JSON';
-      if (validate(JSON.parse(answer))) return undefined;
+      const value = JSON.parse(answer);
+      const excess = jsonExcess(value);
+      if (excess) return `it ${excess}`;
+      if (isValid(validate, value)) return undefined;
       return (validate.errors ?? [])
         .slice(0, MAX_PROBLEMS_SHOWN)
         .map(({instancePath, message, params}) => {

@@ -1,5 +1,6 @@
 export * from '../protocol/errors.ts';
 export type * from '../protocol/events.ts';
+export * from '../protocol/json-limits.ts';
 export * from '../protocol/messages.ts';
 export type * from '../protocol/model.ts';
 export * from '../protocol/permissions.ts';
@@ -33,8 +34,10 @@ export * from './providers.ts';
 export type * from './session.ts';
 export * from './settings.ts';
 export type * from './slash.ts';
+export * from './streams.ts';
 export * from './table.ts';
 export * from './text.ts';
+export * from './timers.ts';
 export type * from './tools.ts';
 export * from './width.ts';
 

@@ -8,6 +8,7 @@ import {errorCode, errorMessage, HermesError, InterruptedError} from '../protoco
 import {Capture, type Captured} from './process/capture.ts';
 import {endGroup, releaseGroup, watchGroup} from './process/groups.ts';
 import {openPipe} from './process/pipe.ts';
+import {timerMs} from './timers.ts';
 
 export type {Captured};
 
@@ -43,7 +44,6 @@ export interface ProcessResult {
 }
 
 const DRAIN_MS = 100;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Runs a program in its own process group, with no controlling terminal. It returns when the program
@@ -73,7 +73,7 @@ export async function runProcess(file: string, args: string[], options: ProcessO
     ending ??= endGroup(pid);
   };
   const abort = () => stop('abort');
-  const timer = timeoutMs ? setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timeout') : undefined;
+  const timer = timeoutMs ? setTimeout(stop, timerMs(timeoutMs / 1000), 'timeout') : undefined;
   signal?.addEventListener('abort', abort);
   if (signal?.aborted) abort();
 

@@ -7,6 +7,7 @@ import {type SlashCommandInfo, type SlashResult, SURFACES} from './slash.ts';
 
 const text = z.optional(z.string());
 const names = z.optional(z.array(z.string()));
+const configKey = z.string().check(z.minLength(1), z.maxLength(400, 'A key has at most 400 characters'));
 const session = {session_id: z.string()};
 
 const filter = {source: text, limit: z.optional(z.int().check(z.minimum(1)))};
@@ -83,8 +84,8 @@ export const requestSchemas = {
   'commands.catalog': z.object({session_id: text, surface: z.optional(z.enum(SURFACES))}),
   'command.dispatch': z.object({...session, text: z.string(), surface: z.enum(SURFACES)}),
   /** As `hermes config get` and `set`: a dotted key or a VARIABLE. Secrets are masked, and `value` is the text as typed. */
-  'config.get': z.object({key: z.string().check(z.minLength(1))}),
-  'config.set': z.object({key: z.string().check(z.minLength(1)), value: z.string()}),
+  'config.get': z.object({key: configKey}),
+  'config.set': z.object({key: configKey, value: z.string()}),
   'tools.list': z.object({session_id: text}),
 };
 

@@ -9,6 +9,7 @@ import {Refusal} from './failures.ts';
 import {wellFormedJson} from './json.ts';
 import {rateLimits} from './rate-limits.ts';
 import {completeReply} from './reply.ts';
+import {checkDraft, limitStream, limitText} from './reply-limits.ts';
 import {readFrames} from './transport/frames.ts';
 import {createTransport, type NetworkOptions} from './transport/http.ts';
 
@@ -49,10 +50,10 @@ export async function createClient(
   let learned = initial;
 
   async function attempt(body: string, {signal, onEvent, patienceSeconds}: GenerateOptions) {
-    const reader = adapter.reader(onEvent);
+    const reader = adapter.reader(limitText(onEvent));
     const response = await transport.send(body, signal, patienceSeconds);
     try {
-      const sawEnd = await readFrames(response.read, adapter, (frame) => reader.read(frame));
+      const sawEnd = await readFrames(limitStream(response.read), adapter, (frame) => reader.read(frame));
       if (!sawEnd && !reader.isComplete)
         throw new ProviderError('broken_stream', 'The stream ended before the reply did.');
     } catch (error) {
@@ -60,7 +61,7 @@ export async function createClient(
       const isLineFault = error instanceof ProviderError && !(error instanceof Refusal);
       if (!isLineFault || !reader.isComplete) throw error;
     }
-    return {draft: reader.finish(), limits: rateLimits(response.headers)};
+    return {draft: checkDraft(reader.finish()), limits: rateLimits(response.headers)};
   }
 
   return async function generate(request, options): Promise<ModelReply> {

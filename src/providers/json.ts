@@ -1,13 +1,19 @@
+import {jsonExcess} from '../protocol/json-limits.ts';
+
 export type JsonObject = Record<string, unknown>;
+
+/** It has no room for much nesting, which spares most frames of a stream the check. */
+const SHORT_TEXT = 400;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** `undefined` when the text is not JSON. */
+/** `undefined` when the text is not JSON, or is nested too deeply to be written again. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    return text.length > SHORT_TEXT && jsonExcess(value) ? undefined : value;
   } catch {
     return undefined;
   }

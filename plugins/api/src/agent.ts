@@ -7,6 +7,7 @@ import {
   type RuntimeEvent,
   type SessionOptions,
   type ToolDefinition,
+  timerMs,
 } from 'hermes/kit';
 import {notFound} from './route.ts';
 
@@ -30,7 +31,7 @@ export class Agent {
 
   constructor(api: PluginApi, idleSeconds: number) {
     this.api = api;
-    this.#idleMs = idleSeconds * 1000;
+    this.#idleMs = timerMs(idleSeconds);
     api.registerToolSource({
       name: HOST_TOOLSET,
       toolsets: [HOST_TOOLSET],

@@ -1,4 +1,4 @@
-import {HermesError, type HttpApp, UsageError} from 'hermes/kit';
+import {HermesError, type HttpApp, requestExcess, UsageError} from 'hermes/kit';
 import type {Context} from 'hono';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
@@ -43,6 +43,8 @@ async function readInput(context: Context, route: Route): Promise<unknown> {
   const sent = hasBody(route) ? (await context.req.text()).trim() : '';
   const body = sent ? JSON.parse(sent) : {};
   if (typeof body !== 'object' || !body || Array.isArray(body)) throw invalid('The body must be a JSON object.');
+  const excess = requestExcess(body);
+  if (excess) throw invalid(`The body ${excess}.`);
   return {...query, ...body};
 }
 

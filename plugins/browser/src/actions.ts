@@ -1,4 +1,12 @@
-import {type Effect, HermesError, imageFrom, loadDownloads, type ToolContext, type ToolOutput} from 'hermes/kit';
+import {
+  type Effect,
+  HermesError,
+  imageFrom,
+  loadDownloads,
+  type ToolContext,
+  type ToolOutput,
+  timerMs,
+} from 'hermes/kit';
 import type {Browsers} from './browsers.ts';
 import {reasonOf} from './launch.ts';
 import {browserSettings} from './settings.ts';
@@ -88,7 +96,7 @@ export async function act(
   // Playwright's calls cannot be cancelled, and a script may never return; closing the page ends both.
   const stop = AbortSignal.any([
     signal,
-    AbortSignal.timeout(Math.ceil(context.profile.get(browserSettings.timeout) * 3000)),
+    AbortSignal.timeout(timerMs(3 * context.profile.get(browserSettings.timeout))),
   ]);
   const closeTab = () => void browsers.closeTab(session.session_id);
   stop.addEventListener('abort', closeTab);

@@ -1,4 +1,4 @@
-import type {PluginApi, PluginSession} from 'hermes/kit';
+import {type PluginApi, type PluginSession, timerMs} from 'hermes/kit';
 import type {Browser} from 'playwright-core';
 import {openBrowser} from './launch.ts';
 import {browserSettings} from './settings.ts';
@@ -27,7 +27,7 @@ export class Browsers {
     const browser = await this.#open(session, signal);
     const own = this.isShared ? browser.contexts()[0] : undefined;
     const page = await (own ? own.newPage() : browser.newPage({acceptDownloads: false}));
-    const tab = new Tab(page, this.#api.profile.get(browserSettings.timeout) * 1000);
+    const tab = new Tab(page, timerMs(this.#api.profile.get(browserSettings.timeout)));
     this.#tabs.set(session.session_id, tab);
     return tab;
   }

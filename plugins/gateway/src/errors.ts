@@ -1,4 +1,4 @@
-import {describeError, isHermesError} from 'hermes/kit';
+import {describeError, isHermesError, shorten} from 'hermes/kit';
 
 const RPC_CODES = new Map([
   ['parse_error', -32700],
@@ -8,6 +8,8 @@ const RPC_CODES = new Map([
 ]);
 export const INTERNAL_ERROR = -32603;
 export const SERVER_ERROR = -32000;
+/** A message may quote the request, or name each of its wrong items. */
+const LONGEST_MESSAGE = 10_000;
 
 /** An error as JSON-RPC writes it. `data.code` is Hermes's own name for it. */
 export function rpcError(error: unknown, mask: (text: string) => string) {
@@ -15,7 +17,7 @@ export function rpcError(error: unknown, mask: (text: string) => string) {
   const isKnown = isHermesError(error);
   return {
     code: RPC_CODES.get(code) ?? (isKnown ? SERVER_ERROR : INTERNAL_ERROR),
-    message: mask(message),
+    message: shorten(mask(message), LONGEST_MESSAGE),
     data: {code, suggestion: isKnown ? suggestion : null},
   };
 }

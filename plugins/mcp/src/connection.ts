@@ -9,13 +9,19 @@ import {
   type Tool,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import {errorMessage, expandHome, HermesError, isHermesError, type PluginApi} from 'hermes/kit';
+import {errorMessage, expandHome, HermesError, isHermesError, jsonExcess, type PluginApi, timerMs} from 'hermes/kit';
+import {limitedFetch, TOO_LARGE} from './message-limit.ts';
 import {ProcessTransport} from './process-transport.ts';
 import type {ServerConfig} from './server-config.ts';
 
 const MAX_PAGES = 100;
 
-async function transportFor(server: ServerConfig, api: PluginApi, cwd: string): Promise<Transport> {
+async function transportFor(
+  server: ServerConfig,
+  api: PluginApi,
+  cwd: string,
+  onExcess: () => void,
+): Promise<Transport> {
   if (server.command) {
     const place = {
       cwd: server.cwd ? expandHome(server.cwd) : existsSync(cwd) ? cwd : homedir(),
@@ -24,7 +30,7 @@ async function transportFor(server: ServerConfig, api: PluginApi, cwd: string): 
     return new ProcessTransport(expandHome(server.command), server.args ?? [], place);
   }
   const url = new URL(server.url ?? '');
-  const options = {requestInit: {headers: server.headers ?? {}}};
+  const options = {requestInit: {headers: server.headers ?? {}}, fetch: limitedFetch(onExcess)};
   if (server.transport === 'sse')
     return new (await import('@modelcontextprotocol/sdk/client/sse.js')).SSEClientTransport(url, options);
   return new (await import('@modelcontextprotocol/sdk/client/streamableHttp.js')).StreamableHTTPClientTransport(
@@ -40,6 +46,8 @@ export class Connection {
   readonly #api: PluginApi;
   readonly #client: Client;
   #transport: Transport | undefined;
+  /** Why Hermes hung up on an HTTP server, if it did. */
+  #ending: string | undefined;
 
   constructor(server: ServerConfig, api: PluginApi, version: string) {
     this.#server = server;
@@ -59,9 +67,12 @@ export class Connection {
       void this.close();
     }, seconds * 1000);
     try {
-      this.#transport = await transportFor(this.#server, this.#api, cwd);
+      this.#transport = await transportFor(this.#server, this.#api, cwd, () => {
+        this.#ending = TOO_LARGE;
+        void this.close();
+      });
       if (this.isClosed) throw new Error('Hermes is closing');
-      await this.#client.connect(this.#transport, {timeout: seconds * 2000});
+      await this.#client.connect(this.#transport, {timeout: timerMs(2 * seconds)});
       onTools(await this.#listTools());
       this.#client.setNotificationHandler(ToolListChangedNotificationSchema, async () =>
         onTools(await this.#listTools()),
@@ -110,7 +121,9 @@ export class Connection {
         {method: 'tools/list', params: cursor ? {cursor} : {}},
         ListToolsResultSchema,
       );
-      tools.push(...listed.tools);
+      const excess = jsonExcess(listed.tools);
+      if (excess) throw new Error(`its list of tools ${excess}`);
+      for (const tool of listed.tools) tools.push(tool);
       cursor = listed.nextCursor;
     }
     return tools;
@@ -125,7 +138,7 @@ export class Connection {
     ]
       .filter(Boolean)
       .join(': ');
-    const ending = this.#transport instanceof ProcessTransport ? this.#transport.ending : undefined;
+    const ending = this.#transport instanceof ProcessTransport ? this.#transport.ending : this.#ending;
     return new HermesError(
       'mcp_failed',
       this.#api.mask(`The MCP server ${this.#server.name} failed: ${reason ?? ending ?? said}`),

@@ -3,8 +3,8 @@ import {deserializeMessage, serializeMessage} from '@modelcontextprotocol/sdk/sh
 import type {Transport} from '@modelcontextprotocol/sdk/shared/transport.js';
 import type {JSONRPCMessage} from '@modelcontextprotocol/sdk/types.js';
 import {oneLine, type ProcessOptions, runProcess} from 'hermes/kit';
+import {MAX_MESSAGE_BYTES, TOO_LARGE} from './message-limit.ts';
 
-const MAX_MESSAGE_BYTES = 50_000_000;
 /** A server gets this long to leave by itself once its stdin has closed. */
 const GOODBYE_MS = 300;
 
@@ -68,16 +68,17 @@ export class ProcessTransport implements Transport {
     }
     this.#pendingBytes += rest.length;
     if (this.#pendingBytes <= MAX_MESSAGE_BYTES) return void this.#pending.push(rest);
-    this.ending = `it sent a message of more than ${MAX_MESSAGE_BYTES / 1e6} MB`;
+    this.ending = TOO_LARGE;
     this.#stop.abort();
   }
 
   #deliver(line: string): void {
+    // Many servers also log to stdout, and a failed parse for each line would hold up everything else.
+    if (!line.includes('"jsonrpc"')) return;
     let message: JSONRPCMessage;
     try {
       message = deserializeMessage(line);
     } catch {
-      // Many servers also log to stdout.
       return;
     }
     this.onmessage?.(message);

@@ -1,6 +1,6 @@
 import {join} from 'node:path';
 import type {Tool} from '@modelcontextprotocol/sdk/types.js';
-import {errorMessage, type PluginApi, type PluginSession, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {errorMessage, type PluginApi, type PluginSession, readTextIfExists, timerMs, writeFileAtomic} from 'hermes/kit';
 import type {Connection} from './connection.ts';
 import {checkServer, readServer, type ServerConfig} from './server-config.ts';
 import {mcpSettings} from './settings.ts';
@@ -127,7 +127,7 @@ export class Servers {
 
 function within<T>(promise: Promise<T>, seconds: number): Promise<T | undefined> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, seconds * 1000, undefined);
+    const timer = setTimeout(resolve, timerMs(seconds), undefined);
     void promise.then(resolve).finally(() => clearTimeout(timer));
   });
 }

@@ -1,7 +1,7 @@
 import type {IncomingMessage} from 'node:http';
 import {pipeline, type Readable} from 'node:stream';
 import {constants, createBrotliDecompress, createUnzip} from 'node:zlib';
-import {HermesError, loadDownloads, type Resolver, type ToolContext} from 'hermes/kit';
+import {HermesError, loadDownloads, type Resolver, type ToolContext, timerMs} from 'hermes/kit';
 import {webSettings} from './settings.ts';
 
 export type WebContext = Pick<ToolContext, 'profile' | 'signal' | 'mask' | 'outputLimit'> & {resolve?: Resolver};
@@ -40,7 +40,7 @@ export async function fetchPage(
   const {profile} = context;
   const seconds = profile.get(webSettings.timeout);
   const maxBytes = profile.get(webSettings.maxBytes);
-  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const deadline = AbortSignal.timeout(timerMs(seconds));
   let url = address;
   try {
     const response = await httpGet(address, {

@@ -1,6 +1,8 @@
 import type {Emit} from '../adapter.ts';
 
 const OPENING_TAGS = ['<think>', '<thinking>', '<thought>'];
+/** White space is held back while a tag may follow, and searched again with each piece. */
+const LONGEST_LEAD = 1000;
 
 /** Separates reasoning that opens a reply in tags from the answer. A tag later on is part of the answer. */
 export class ThinkTagSplitter {
@@ -42,7 +44,9 @@ export class ThinkTagSplitter {
       this.state = 'reasoning';
       this.closingTag = `</${tag.slice(1)}`;
       this.held = start.slice(tag.length);
-    } else if (!OPENING_TAGS.some((candidate) => candidate.startsWith(start))) this.state = 'answer';
+    } else if (this.held.length > LONGEST_LEAD || !OPENING_TAGS.some((candidate) => candidate.startsWith(start))) {
+      this.state = 'answer';
+    }
   }
 
   private readReasoning(): void {

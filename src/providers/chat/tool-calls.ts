@@ -1,5 +1,6 @@
 import type {DraftCall} from '../adapter.ts';
 import {isObject, type JsonObject, parseJson} from '../json.ts';
+import {checkCallCount} from '../reply-limits.ts';
 
 /** Servers leave out, repeat or renew every one of these. */
 export interface CallFragment {
@@ -21,7 +22,7 @@ export function addFragment(calls: OpenCall[], fragment: CallFragment): void {
   const piece = toCall(fragment);
   const call = continuedCall(calls, piece);
   if (!call) {
-    calls.push(piece);
+    checkCallCount(calls.push(piece));
     return;
   }
   call.id ||= piece.id;

@@ -39,10 +39,10 @@ export function replaceText(original: string, replacement: Replacement, mask: (t
 
   const changesOnlySpace = squeeze(oldText) === squeeze(newText);
   // A match inside a copy of the new text is the work of an earlier try of the same patch.
-  const pending = outside(matches, [
-    ...occurrences(text, newText),
-    ...(changesOnlySpace || !holdsLoosely(newText, oldText) ? [] : looseOccurrences(text, newText)),
-  ]);
+  const copies = holdsLoosely(newText, oldText)
+    ? [...occurrences(text, newText), ...(changesOnlySpace ? [] : looseOccurrences(text, newText))]
+    : [];
+  const pending = outside(matches, copies);
   if (pending.length === 0) throw refusal(`this edit is already in the file, at ${where(text, matches)}.`);
   if (matches.length > 1 && !replacement.all) {
     const found = `old_string occurs ${matches.length} times, at ${where(text, matches)}.`;

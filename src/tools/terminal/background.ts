@@ -2,6 +2,7 @@ import type {Writable} from 'node:stream';
 import {StringDecoder} from 'node:string_decoder';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {oneLine, tail} from '../../kit/text.ts';
+import {timerMs} from '../../kit/timers.ts';
 import type {ToolContext} from '../../kit/tools.ts';
 import {errorMessage, HermesError} from '../../protocol/errors.ts';
 import {MASK_MARGIN} from '../masking.ts';
@@ -82,7 +83,7 @@ export class BackgroundProcess {
   /** Until it ends, the time is up, or the signal fires. */
   async wait(ms: number, signal: AbortSignal): Promise<void> {
     const done = new AbortController();
-    const timeUp = sleep(Math.min(ms, 2 ** 31 - 1), undefined, {signal: AbortSignal.any([signal, done.signal])}).catch(
+    const timeUp = sleep(timerMs(ms / 1000), undefined, {signal: AbortSignal.any([signal, done.signal])}).catch(
       () => {},
     );
     await Promise.race([this.#ended, timeUp]);

@@ -15,7 +15,7 @@ export interface TerminalArgs {
   background?: boolean;
 }
 
-const USES_SUDO = /(^|[;&|(\n]|\b(then|do))\s*sudo\s/;
+const USES_SUDO = /(^|[;&|(\n]|\b(then|do))[ \t]*sudo\s/;
 
 /** The shell says where it ended in its output, which works on every back end. */
 const REPORT_FOLDER = `trap 'printf "\\036folder:%s\\036" "$PWD"' EXIT; `;

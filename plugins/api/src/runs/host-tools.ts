@@ -1,4 +1,4 @@
-import {plural, type ToolContext, type ToolDefinition, type ToolOutput} from 'hermes/kit';
+import {plural, type ToolContext, type ToolDefinition, type ToolOutput, timerMs} from 'hermes/kit';
 import * as z from 'zod/mini';
 import {HOST_TOOLSET} from '../agent.ts';
 import {text} from '../route.ts';
@@ -89,7 +89,7 @@ export class HostCalls {
           : 'did not take the call';
         settle({error: `The page ${fate}.`, unavailable: !signal.aborted});
       };
-      const timer = setTimeout(giveUp, this.#seconds * 1000);
+      const timer = setTimeout(giveUp, timerMs(this.#seconds));
       signal.addEventListener('abort', giveUp);
       this.#open.set(callId, call);
       this.#announce(callId, args);

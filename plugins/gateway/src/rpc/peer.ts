@@ -1,4 +1,4 @@
-import {errorMessage, HermesError, UsageError} from 'hermes/kit';
+import {errorMessage, HermesError, requestExcess, UsageError} from 'hermes/kit';
 import {rpcError} from '../errors.ts';
 import {MAX_OPEN_REQUESTS} from '../limits.ts';
 
@@ -23,7 +23,8 @@ function problemOf({jsonrpc, id, method, params}: Fields): string | undefined {
   if (id !== undefined && !isId(id)) return '"id" must be a string, a number or null';
   if (typeof method !== 'string') return '"method" must be a string';
   if (params !== undefined && typeof params !== 'object') return '"params" must be an object';
-  return undefined;
+  const excess = requestExcess(params);
+  return excess && `"params" ${excess}`;
 }
 
 /** JSON-RPC 2.0 framing: requests, notifications, batches and replies, whatever carries them. */

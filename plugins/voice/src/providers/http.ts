@@ -1,7 +1,15 @@
 import type {IncomingMessage} from 'node:http';
-import {buffer} from 'node:stream/consumers';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {errorCode, errorMessage, HermesError, loadProxy, oneLine, type PluginApi, UsageError} from 'hermes/kit';
+import {
+  errorCode,
+  errorMessage,
+  HermesError,
+  loadProxy,
+  oneLine,
+  type PluginApi,
+  readAtMost,
+  UsageError,
+} from 'hermes/kit';
 import {SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
 
@@ -18,6 +26,7 @@ export interface Endpoint {
 
 /** Ten minutes of WAV are 19 MB, within the 25 MB that the strictest service takes. */
 export const UPLOAD_SECONDS = 600;
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 const SILENCE_MS = 180_000;
 const RETRY = {times: 2, longestSeconds: 20};
 
@@ -76,7 +85,9 @@ async function exchange(account: Account, endpoint: Endpoint, type: string, body
       outgoing.on('timeout', () => outgoing.destroy(new Error(`it sent nothing for ${SILENCE_MS / 1000} s`)));
       outgoing.on('error', reject).end(body);
     });
-    return {status: response.statusCode ?? 0, wait: response.headers['retry-after'], answer: await buffer(response)};
+    const answer = await readAtMost(response, MAX_ANSWER_BYTES);
+    if (!answer) throw new Error(`it sent more than ${MAX_ANSWER_BYTES / 2 ** 20} MiB`);
+    return {status: response.statusCode ?? 0, wait: response.headers['retry-after'], answer};
   } catch (cause) {
     signal.throwIfAborted();
     throw unreachable(endpoint, cause);
