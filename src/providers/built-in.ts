@@ -12,9 +12,8 @@ import {
   keyFromEnvironment,
   parseAddress,
   parseFormat,
-  publicAddress,
 } from './endpoint.ts';
-import {remoteModel, requireModelName} from './remote-model.ts';
+import {endpointProvider} from './endpoint-provider.ts';
 import {modelSettings} from './settings.ts';
 import {VENDORS, type Vendor, vendorAt, vendorNamed} from './vendors.ts';
 
@@ -38,17 +37,9 @@ export function builtInProviders(): ProviderDefinition[] {
 }
 
 function define(name: string, locate: (profile: Profile, access: ModelAccess) => Endpoint): ProviderDefinition {
-  return {
-    name,
-    open(choice, profile) {
-      const model = requireModelName(choice, name);
-      const limits = choice.baseUrl ? {} : configuredLimits([name], model, profile);
-      return remoteModel({...locate(profile, choice), ...limits}, choice, profile);
-    },
-    address: (profile) => publicAddress(locate(profile, {})),
-    listModels: async (profile, signal, access = {}) =>
-      (await import('./queries.ts')).listModels(locate(profile, access), profile, signal),
-  };
+  return endpointProvider(name, locate, (model, profile, {baseUrl}) =>
+    baseUrl ? {} : configuredLimits([name], model, profile),
+  );
 }
 
 /** The `model` section, which is empty for every provider but its own, and for every other origin. */

@@ -11,10 +11,9 @@ import {
   keyFromEnvironment,
   parseAddress,
   parseFormat,
-  publicAddress,
 } from './endpoint.ts';
+import {endpointProvider} from './endpoint-provider.ts';
 import {isObject, type JsonObject} from './json.ts';
-import {remoteModel, requireModelName} from './remote-model.ts';
 import {modelSettings} from './settings.ts';
 import {normalName, vendorAt, vendorNamed} from './vendors.ts';
 
@@ -70,22 +69,14 @@ export const defaultModelOf = (entry: Entry) => textField(entry, 'default_model'
 const namesOf = ({provider}: Entry) => [provider, provider.replace(/^custom:/, '')];
 
 export function entryProvider(entry: Entry): ProviderDefinition {
+  const locate = (profile: Profile, access: ModelAccess) => entryEndpoint(withAccess(entry, access), profile);
+  const limitsOf = (model: string, profile: Profile) => {
+    const {contextWindow, maxTokens} = configuredLimits(namesOf(entry), model, profile);
+    return {contextWindow: contextWindow ?? windowOf(entry, model), maxTokens};
+  };
   return {
-    name: entry.provider,
+    ...endpointProvider(entry.provider, locate, limitsOf),
     hasFastMode: vendorNamed(textField(entry, 'provider') ?? '')?.dialect?.fast !== undefined,
-    open(choice, profile) {
-      const model = requireModelName(choice, entry.provider);
-      const {contextWindow, maxTokens} = configuredLimits(namesOf(entry), model, profile);
-      const endpoint = {
-        ...entryEndpoint(withAccess(entry, choice), profile),
-        contextWindow: contextWindow ?? windowOf(entry, model),
-        maxTokens,
-      };
-      return remoteModel(endpoint, choice, profile);
-    },
-    address: (profile) => publicAddress(entryEndpoint(entry, profile)),
-    listModels: async (profile, signal, access = {}) =>
-      (await import('./queries.ts')).listModels(entryEndpoint(withAccess(entry, access), profile), profile, signal),
   };
 }
 
