@@ -1,12 +1,4 @@
-import {
-  type Effect,
-  HermesError,
-  imageFrom,
-  loadDownloads,
-  type ToolContext,
-  type ToolOutput,
-  timerMs,
-} from 'hermes/kit';
+import {type Effect, HermesError, imageFrom, type ToolContext, type ToolOutput, timerMs} from 'hermes/kit';
 import type {Browsers} from './browsers.ts';
 import {reasonOf} from './launch.ts';
 import {browserSettings} from './settings.ts';
@@ -23,6 +15,8 @@ export interface BrowserArgs {
   clear?: boolean;
 }
 
+const REPORT_ROOM = 300;
+
 function addressOf(text: string): URL {
   const hasScheme = /^[a-z][\w+.-]*:(?!\d)/i.test(text);
   const address = hasScheme ? text : `${/^(localhost|127\.)/.test(text) ? 'http' : 'https'}://${text}`;
@@ -38,8 +32,7 @@ async function existing(tab: Tab, ref: string) {
 
 /** An action that returns nothing is answered with the page as it then is, which saves the model a call. */
 const ACTIONS = {
-  navigate: async (tab, {url}) =>
-    void (await tab.page.goto(addressOf(url.trim()).href, {waitUntil: 'domcontentloaded'})),
+  navigate: async (tab, {url}) => void (await tab.open(addressOf(url.trim()))),
   snapshot: async () => undefined,
   click: async (tab, {ref}) => void (await (await existing(tab, ref)).click()),
   async type(tab, {ref, text}) {
@@ -63,17 +56,20 @@ const ACTIONS = {
 
 export type Action = keyof typeof ACTIONS;
 
+/** By call. One that then runs was approved; a name that only later resolves to a private address was not. */
+const privateAddresses = new WeakMap<ToolContext, URL>();
+
 export async function effectsOf(
   browsers: Browsers,
   action: Action,
   args: BrowserArgs,
-  {profile}: ToolContext,
+  context: ToolContext,
 ): Promise<Effect[]> {
   if (action === 'navigate') {
     const url = addressOf(args.url.trim());
-    // A name that does not resolve here fails in the browser, with a better message.
-    const place = await (await loadDownloads()).locate(url, profile).catch(() => undefined);
-    return place?.isForbidden ? [{kind: 'sensitive', summary: `open the private address ${url.host}`}] : [];
+    if (!(await browsers.guard.isPrivate(url))) return [];
+    privateAddresses.set(context, url);
+    return [{kind: 'sensitive', summary: `open the private address ${url.host}`}];
   }
   if (!['click', 'type', 'press'].includes(action) && !args.expression) return [];
   return [
@@ -93,6 +89,9 @@ export async function act(
   if (mask(JSON.stringify(args)).includes('[hidden-secret:'))
     throw new HermesError('secret_in_request', 'Nothing was done, because the call holds a secret.');
   const tab = await browsers.tabFor(session, signal);
+  const approved = privateAddresses.get(context);
+  if (approved) browsers.guard.approve(session.session_id, approved);
+  const withBlocked = (text: string) => [browsers.guard.report(), text].filter(Boolean).join('\n');
   // Playwright's calls cannot be cancelled, and a script may never return; closing the page ends both.
   const stop = AbortSignal.any([
     signal,
@@ -101,13 +100,14 @@ export async function act(
   const closeTab = () => void browsers.closeTab(session.session_id);
   stop.addEventListener('abort', closeTab);
   try {
+    const output = await ACTIONS[action](tab, args);
     return (
-      (await ACTIONS[action](tab, args)) ?? (await tab.snapshot(outputLimit, action === 'snapshot' ? args.offset : 0))
+      output ?? withBlocked(await tab.snapshot(outputLimit - REPORT_ROOM, action === 'snapshot' ? args.offset : 0))
     );
   } catch (error) {
     throw new HermesError(
       'browser_failed',
-      stop.aborted ? 'The page did not respond, and was closed.' : reasonOf(error),
+      stop.aborted ? 'The page did not respond, and was closed.' : withBlocked(reasonOf(error)),
     );
   } finally {
     stop.removeEventListener('abort', closeTab);

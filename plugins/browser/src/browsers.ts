@@ -1,17 +1,20 @@
 import {type PluginApi, type PluginSession, timerMs} from 'hermes/kit';
-import type {Browser} from 'playwright-core';
+import type {Browser, Page} from 'playwright-core';
+import {AddressGuard} from './address-guard.ts';
 import {openBrowser} from './launch.ts';
 import {browserSettings} from './settings.ts';
 import {Tab} from './tab.ts';
 
 /** A profile's one browser, and a tab in it for each session. */
 export class Browsers {
+  readonly guard: AddressGuard;
   readonly #api: PluginApi;
   readonly #tabs = new Map<string, Tab>();
   #browser: Promise<Browser> | undefined;
   #cdpUrl: string | undefined;
 
   constructor(api: PluginApi) {
+    this.guard = new AddressGuard(api.profile);
     this.#api = api;
     this.#cdpUrl = api.profile.get(browserSettings.cdpUrl) || undefined;
   }
@@ -27,6 +30,7 @@ export class Browsers {
     const browser = await this.#open(session, signal);
     const own = this.isShared ? browser.contexts()[0] : undefined;
     const page = await (own ? own.newPage() : browser.newPage({acceptDownloads: false}));
+    if (this.isShared) await this.#guardPage(page);
     const tab = new Tab(page, timerMs(this.#api.profile.get(browserSettings.timeout)));
     this.#tabs.set(session.session_id, tab);
     return tab;
@@ -35,6 +39,7 @@ export class Browsers {
   async closeTab(sessionId: string): Promise<void> {
     const tab = this.#tabs.get(sessionId);
     this.#tabs.delete(sessionId);
+    this.guard.forget(sessionId);
     await tab?.close();
   }
 
@@ -63,8 +68,20 @@ export class Browsers {
     return `Working in ${whose} (${browser.version()})${page && !page.isClosed() ? `, on ${page.url()}` : ''}.`;
   }
 
+  /** In the user's own browser, the other tabs are none of our business. */
+  async #guardPage(page: Page): Promise<void> {
+    // A window may have closed again before it is watched.
+    page.on('popup', (popup) => this.#guardPage(popup).catch(() => {}));
+    await this.guard.watch(await page.context().newCDPSession(page));
+  }
+
   #open(session: PluginSession, signal: AbortSignal): Promise<Browser> {
-    const reopen = () => openBrowser(this.#api, this.#cdpUrl, session, signal);
+    const reopen = async () => {
+      const cdpUrl = this.#cdpUrl;
+      const browser = await openBrowser(this.#api, cdpUrl, session, signal);
+      if (!cdpUrl) await this.guard.watch(await browser.newBrowserCDPSession());
+      return browser;
+    };
     this.#browser = this.#browser?.then((browser) => (browser.isConnected() ? browser : reopen()), reopen) ?? reopen();
     return this.#browser;
   }

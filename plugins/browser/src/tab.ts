@@ -1,4 +1,4 @@
-import {HermesError, head, oneLine} from 'hermes/kit';
+import {errorMessage, HermesError, head, oneLine} from 'hermes/kit';
 import type {Locator, Page} from 'playwright-core';
 
 const KEPT_MESSAGES = 200;
@@ -17,6 +17,18 @@ export class Tab {
     this.#timeoutMs = timeoutMs;
     this.page = page;
     this.#adopt(page);
+  }
+
+  async open({href}: URL): Promise<void> {
+    const {page} = this;
+    const shown = page.waitForEvent('domcontentloaded').catch(() => {});
+    try {
+      await page.goto(href, {waitUntil: 'domcontentloaded'});
+    } catch (error) {
+      // The browser's error page comes a moment later, and would interrupt the next navigation.
+      if (/net::ERR_(?!ABORTED)/.test(errorMessage(error))) await shown;
+      throw error;
+    }
   }
 
   element(ref: string): Locator {

@@ -39,7 +39,9 @@ export async function locate(
   resolve: Resolver = (host) => lookup(host, {all: true}),
 ) {
   const host = url.hostname.replace(/^\[|\]$/g, '');
-  const addresses = isIP(host) ? [{address: host, family: isIP(host)}] : await resolve(host);
+  // Browsers take every name below localhost for this machine, whatever the system's resolver says.
+  const name = /\.localhost\.?$/.test(host) ? 'localhost' : host;
+  const addresses = isIP(host) ? [{address: host, family: isIP(host)}] : await resolve(name);
   const isAllowed =
     profile.get(networkSettings.allowPrivate) ||
     profile.get(networkSettings.allowedHosts).some((name) => [host, url.host].includes(name.toLowerCase()));
