@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {shellQuote} from '../../src/kit/text.ts';
 import {account, commands} from './account.ts';
 
 const READ_ONLY = commands`
@@ -176,4 +178,34 @@ test.each([
   const verdict = await command(text);
   expect(verdict.action).toBe('ask');
   expect(await command(text, {allow: verdict.patterns})).toEqual({action: 'run'});
+});
+
+test('a command keeps its class under any nesting, and is only text once it is quoted', async () => {
+  const {exceptions} = account();
+  const nestings = [
+    (inner) => `pwd; ${inner}`,
+    (inner) => `true && { ${inner}; }`,
+    (inner) => `( ${inner} ) | cat`,
+    (inner) => `echo "$( ${inner} )"`,
+    (inner) => `cat <( ${inner} )`,
+    (inner) => `if true; then ${inner}; fi`,
+    (inner) => `for n in 1; do ${inner}; done`,
+    (inner) => `eval ${shellQuote(inner)}`,
+    (inner) => `env timeout 5 sh -c ${shellQuote(inner)}`,
+    (inner) => `bash <<<${shellQuote(inner)}`,
+  ];
+  const cores = fc.constantFrom(
+    ...['rm -rf src', 'git push', 'sudo true', 'echo a >../outside/a'].map((core) => [core, 'dangerous']),
+    ...['touch a', 'npm test', 'echo a >a'].map((core) => [core, 'ordinary']),
+  );
+  const property = fc.asyncProperty(
+    cores,
+    fc.array(fc.constantFrom(...nestings), {maxLength: 4}),
+    async ([core, level], layers) => {
+      const line = layers.reduce((inner, nest) => nest(inner), core);
+      expect(await exceptions([line], level)).toEqual([]);
+      expect(await exceptions([`echo ${shellQuote(line)}`], 'read-only')).toEqual([]);
+    },
+  );
+  await fc.assert(property, {seed: 5, numRuns: 400});
 });
