@@ -1,3 +1,5 @@
+import type {Image} from './messages.ts';
+
 export const SURFACES = ['cli', 'gateway'] as const;
 export type Surface = (typeof SURFACES)[number];
 
@@ -29,4 +31,7 @@ export interface SlashResult {
   action?: {name: string; args: string} | undefined;
   /** Submit this as the user's prompt. */
   prompt?: string | undefined;
+  /** What goes with that prompt, as in `prompt.submit`. */
+  attachments?: {name: string; text: string}[] | undefined;
+  images?: Image[] | undefined;
 }

@@ -63,7 +63,7 @@ test('an editor prompts with files and images, approves an edit, and later loads
   expect(asked[0].toolCall).toMatchObject({toolCallId: calls[0].toolCallId, content: [{type: 'content'}, diff]});
   expect(first.ofKind('tool_call_update')).toMatchObject([{status: 'completed', content: [diff]}, {status: 'failed'}]);
   expect(first.textOf('agent_thought_chunk')).toBe('Edit it');
-  expect(first.textOf('agent_message_chunk')).toMatch(/Denied.*Changed$/s);
+  expect(first.textOf('agent_message_chunk')).toMatch(/Denied terminal.*the user said no\.\s+Changed$/s);
   expect(await first.quit()).toMatchObject({code: 0, stderr: ''});
 
   const {agent, updates, say, textOf} = await editor(box);
@@ -78,6 +78,21 @@ test('an editor prompts with files and images, approves an edit, and later loads
   await agent.request('session/close', {sessionId});
   await agent.request('session/load', {sessionId, cwd: box.work, mcpServers: []});
   expect([textOf('user_message_chunk'), textOf('agent_message_chunk')]).toEqual([`Fix @${path}`, 'Changed']);
+});
+
+test('/retry sends the prompt again with its files and images, and a refusal names the mode', async () => {
+  const box = sandbox();
+  const server = await box.model(['First', {calls: [{name: 'terminal', args: {command: 'touch made'}}]}, 'Second']);
+  const {agent, open, say, textOf} = await editor(box);
+  const {sessionId} = await open();
+  await agent.request('session/set_mode', {sessionId, modeId: 'read-only'});
+  const resource = {type: 'resource', resource: {uri: 'file:///notes.txt', text: 'unsaved text'}};
+  await say(sessionId, 'Look', resource, {type: 'image', mimeType: 'image/png', data: PNG});
+  await say(sessionId, '/retry');
+
+  expect(server.requests[0].raw).toContain(PNG);
+  expect(server.requests[1].body.messages).toEqual(server.requests[0].body.messages);
+  expect(textOf('agent_message_chunk')).toMatch(/To permit it, choose another mode\.\s+Second$/);
 });
 
 test("the editor's MCP servers serve the session that they were given for", async () => {

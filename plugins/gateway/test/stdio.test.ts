@@ -1,6 +1,9 @@
+import {Readable} from 'node:stream';
+import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {addPlugin} from '../../../test/support/plugins.ts';
 import {jsonLines, sandbox} from '../../../test/support/sandbox.ts';
+import {linesOf, TOO_LONG} from '../src/rpc/lines.ts';
 import {overStdio} from './support.ts';
 
 const request = (id, method, params) => JSON.stringify({jsonrpc: '2.0', id, method, params});
@@ -73,4 +76,31 @@ test.each(['write', 'end'])('a client that stops reading after its %s is dropped
   child.stdin[finish](`${request(1, 'big')}\n`.repeat(30));
   expect(await new Promise((exited) => child.on('exit', exited))).toBe(1);
   expect(output.stderr).toContain('16 MB unread');
+});
+
+test('/retry sends a prompt again that is only an attachment and an image', async () => {
+  const box = sandbox();
+  const server = await box.model(['First', 'Second']);
+  const rpc = overStdio(box);
+  const {session_id} = await rpc.call('session.create');
+  const material = {attachments: [{name: 'a.txt', text: 'notes'}], images: [{mediaType: 'image/png', data: 'AAAA'}]};
+  await rpc.call('prompt.submit', {session_id, text: '', ...material});
+  await rpc.event('message.complete');
+  const {request_id} = await rpc.call('slash.exec', {session_id, command: '/retry'});
+  await rpc.event('message.complete', {request_id});
+
+  expect(server.requests[0].raw).toMatch(/notes.*base64,AAAA/);
+  expect(server.requests[1].body.messages).toEqual(server.requests[0].body.messages);
+});
+
+test('lines cut at any bytes are read whole, and only those over the limit are skipped', async () => {
+  const lines = fc.array(fc.string({unit: fc.constantFrom('{', '"', ' ', '\r', 'é', '世', '😀'), maxLength: 12}));
+  const property = fc.asyncProperty(lines, fc.array(fc.nat(200)), async (sent, cuts) => {
+    const bytes = Buffer.from(sent.map((line) => `${line}\n`).join(''));
+    const edges = [0, ...cuts.toSorted((a, b) => a - b)];
+    const chunks = edges.map((edge, index) => bytes.subarray(edge, edges[index + 1]));
+    const read = await Readable.from(linesOf(Readable.from(chunks), 16)).toArray();
+    expect(read).toEqual(sent.map((line) => (Buffer.byteLength(line) > 16 ? TOO_LONG : line)));
+  });
+  await fc.assert(property, {seed: 4, numRuns: 300});
 });

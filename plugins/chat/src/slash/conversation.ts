@@ -1,6 +1,7 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
 import {errorCode, errorMessage, expandHome, HermesError, type Message, oneLine, type Results} from 'hermes/kit';
+import {attachmentsIn} from '../input/attachments.ts';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';
 
@@ -51,7 +52,13 @@ export const conversationHandlers: Record<string, Handler> = {
   async retry(_, {api, surface, session: {session_id}}) {
     if (surface === 'cli') return {action: {name: 'retry', args: ''}};
     const {undone} = await api.runtime.request('session.undo', {session_id});
-    return undone ? {prompt: undone.text} : NOTHING_YET;
+    if (!undone) return NOTHING_YET;
+    const {text, message} = undone;
+    return {
+      prompt: text,
+      images: message.images,
+      attachments: attachmentsIn(`\n\n${message.content.slice(text.length)}`),
+    };
   },
 
   async undo(_, {api, surface, session: {session_id}}) {

@@ -29,6 +29,8 @@ function nameOf(uri: string): string {
   }
 }
 
+export type Prompt = ReturnType<typeof promptOf>;
+
 /** A mention stays where it was typed, and an embedded file's text goes along as an attachment. */
 export function promptOf(blocks: ContentBlock[]) {
   const words: string[] = [];
@@ -51,6 +53,14 @@ export function promptOf(blocks: ContentBlock[]) {
     '',
   );
   return {text, attachments, images};
+}
+
+/** A denial ends in the flags that would permit the call. An editor has modes and buttons instead. */
+export function noticeText({code, text}: {code: string; text: string}): string {
+  if (code !== 'denied') return text;
+  return text.replace(/ To permit it: --(\w+).*/s, (_, flag) =>
+    flag === 'permissions' ? ' To permit it, choose another mode.' : '',
+  );
 }
 
 /** A saved conversation, as the updates that would have shown it. */

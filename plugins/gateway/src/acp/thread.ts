@@ -1,7 +1,7 @@
 import type {AgentContext, ContentBlock, McpServer, SessionUpdate, StopReason} from '@agentclientprotocol/sdk/unstable';
 import {HermesError, type PermissionMode, type PluginApi, type RuntimeEvent} from 'hermes/kit';
 import type {OwnSessions} from '../own-sessions.ts';
-import {chunk, promptOf, replayOf} from './content.ts';
+import {chunk, noticeText, type Prompt, promptOf, replayOf} from './content.ts';
 import {type McpService, mcpEntries} from './mcp.ts';
 import {permissionRequestOf, type Question} from './questions.ts';
 import {ToolCalls} from './tool-calls.ts';
@@ -51,11 +51,11 @@ export class Thread {
   async prompt(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
     const cancellations = this.#cancellations;
     signal.addEventListener('abort', () => void this.cancel());
-    const {text: typed, ...material} = promptOf(blocks);
-    const text = typed.startsWith('/') ? await this.#runCommand(typed) : typed;
+    const typed = promptOf(blocks);
+    const prompt = typed.text.startsWith('/') ? await this.#runCommand(typed) : typed;
     await this.#lendMcpServers();
     if (this.#cancellations > cancellations) return 'cancelled';
-    if (text === undefined) return 'end_turn';
+    if (!prompt) return 'end_turn';
 
     const {
       error,
@@ -63,8 +63,7 @@ export class Thread {
       suggestion,
     } = await this.#api.runtime.request('prompt.submit', {
       session_id: this.sessionId,
-      text,
-      ...material,
+      ...prompt,
     });
     const reason = error === null ? 'end_turn' : STOP_REASONS[code];
     if (reason) return reason;
@@ -85,7 +84,7 @@ export class Thread {
     else if (event.type === 'message.delta') this.#update(chunk('agent_message_chunk', event.text));
     else if (event.type === 'reasoning.delta') this.#update(chunk('agent_thought_chunk', event.text));
     else if (event.type === 'message.reset') this.#update(chunk('agent_message_chunk', '\n\n'));
-    else if (event.type === 'notice') this.#remark(event.text);
+    else if (event.type === 'notice') this.#remark(noticeText(event));
     else if (event.type === 'session.info') this.#showMode(event.session.permissions);
     else if (event.type === 'question.closed') this.#questions.get(event.question_id)?.abort();
     else if ('question_id' in event) void this.#ask(event);
@@ -100,9 +99,17 @@ export class Thread {
       this.#remark(`The editor's MCP servers (${names.join(', ')}) need the plugin mcp, which is off.`);
   }
 
-  /** Returns the text to submit, if any. */
-  async #runCommand(typed: string): Promise<string | undefined> {
-    const {handled, session_id, text, diff, prompt} = await this.#sessions.dispatch(this.sessionId, typed);
+  /** Returns the prompt to submit, if any. */
+  async #runCommand(typed: Prompt): Promise<Prompt | undefined> {
+    const {
+      handled,
+      session_id,
+      text,
+      diff,
+      prompt,
+      attachments = [],
+      images = [],
+    } = await this.#sessions.dispatch(this.sessionId, typed.text);
     if (!handled) return typed;
     if (text) this.#update(chunk('agent_message_chunk', `${text}\n\n`));
     if (diff) this.#update(chunk('agent_message_chunk', `~~~~diff\n${diff}\n~~~~\n`));
@@ -111,7 +118,8 @@ export class Thread {
       this.#remark(`From here on, this thread is saved as the session ${session_id}.`);
     }
     await this.#listCommands();
-    return prompt;
+    if (prompt === undefined) return undefined;
+    return {text: prompt, attachments: [...attachments, ...typed.attachments], images: [...images, ...typed.images]};
   }
 
   async #listCommands(): Promise<void> {

@@ -55,8 +55,9 @@ const METHODS: Record<string, Method> = {
     return {type: prompt === undefined ? 'exec' : 'send', message: prompt, ...result};
   },
   async 'slash.exec'(params, client) {
-    const {prompt, ...result} = await runCommand(params, text(params, 'command'), client);
-    return {...result, ...(prompt && (await submit({session_id: result.session_id, text: prompt}, client)))};
+    const {prompt, attachments, images, ...result} = await runCommand(params, text(params, 'command'), client);
+    if (prompt === undefined) return result;
+    return {...result, ...(await submit({session_id: result.session_id, text: prompt, attachments, images}, client))};
   },
 
   async 'config.set'(params, {api}) {
