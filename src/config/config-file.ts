@@ -1,5 +1,5 @@
 import {CORE_SCHEMA, load} from 'js-yaml';
-import {type Document, LineCounter, type Node, parseDocument, visit} from 'yaml';
+import {type Document, isScalar, LineCounter, type Node, parseDocument, visit} from 'yaml';
 import {readBytesIfExists} from '../kit/files.ts';
 import {decodeText} from '../kit/text.ts';
 import {errorCode, errorMessage, UsageError} from '../protocol/errors.ts';
@@ -39,6 +39,22 @@ function findBadAlias(document: Document): Node | undefined {
   return bad;
 }
 
+/** The parser's own check compares each key with all before it, which takes minutes in a long mapping. */
+function findRepeatedKeys(document: Document): number[] {
+  const offsets: number[] = [];
+  visit(document, {
+    Map(_key, {items}) {
+      const seen = new Set<unknown>();
+      for (const {key} of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) offsets.push(key.range?.[0] ?? 0);
+        seen.add(key.value);
+      }
+    },
+  });
+  return offsets.sort((a, b) => a - b);
+}
+
 /** Text pasted from a web page has no-break spaces, which YAML takes for part of a name or a value. */
 function findPastedSpace(text: string, document: Document): number | undefined {
   let offset: number | undefined;
@@ -69,12 +85,18 @@ export function readConfig(text: string, path: string): Omit<ConfigFile, 'docume
   return parseConfig(text, path);
 }
 
+const REASONS: Record<string, string> = {
+  MULTIPLE_DOCS: 'A second YAML document starts here',
+  RESOURCE_EXHAUSTION: 'This is nested too deeply',
+};
+
 /** Parses `config.yaml` in full. Messages give positions and never quote a line, since it may hold a key. */
 export function parseConfig(text: string, path: string): ConfigFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     lineCounter,
     merge: true,
+    uniqueKeys: false,
     prettyErrors: false,
     logLevel: 'error',
   });
@@ -89,14 +111,12 @@ export function parseConfig(text: string, path: string): ConfigFile {
 
   const pasted = findPastedSpace(text, document);
   if (pasted !== undefined) throw broken(pasted, 'This is a no-break space. Replace it with an ordinary one');
-  const warnings: string[] = [];
-  for (const {code, pos, message} of document.errors) {
-    if (code === 'MULTIPLE_DOCS') throw broken(pos[0], 'A second YAML document starts here');
-    if (code !== 'DUPLICATE_KEY') throw broken(pos[0], message);
-    // PyYAML accepts these, so files that have them are in use.
-    warnings.push(`${place(pos[0])}: This key appears twice, and only the last one counts.`);
-  }
-  document.errors = [];
+  const [error] = document.errors;
+  if (error) throw broken(error.pos[0], REASONS[error.code] ?? error.message);
+  // PyYAML accepts these, so files that have them are in use.
+  const warnings = findRepeatedKeys(document).map(
+    (offset) => `${place(offset)}: This key appears twice, and only the last one counts.`,
+  );
 
   const alias = text.includes('*') ? findBadAlias(document) : undefined;
   if (alias) throw broken(alias.range?.[0], 'This alias has no anchor before it. Quote text that starts with *');
