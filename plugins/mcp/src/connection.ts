@@ -1,3 +1,4 @@
+import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {Client} from '@modelcontextprotocol/sdk/client/index.js';
@@ -45,6 +46,7 @@ export class Connection {
   readonly #server: ServerConfig;
   readonly #api: PluginApi;
   readonly #client: Client;
+  readonly #closing = new AbortController();
   #transport: Transport | undefined;
   /** Why Hermes hung up on an HTTP server, if it did. */
   #ending: string | undefined;
@@ -72,7 +74,9 @@ export class Connection {
         void this.close();
       });
       if (this.isClosed) throw new Error('Hermes is closing');
-      await this.#client.connect(this.#transport, {timeout: timerMs(2 * seconds)});
+      // An SSE transport that is closed while it connects never settles.
+      const closed = once(this.#closing.signal, 'abort').then(() => Promise.reject(new Error('the connection closed')));
+      await Promise.race([this.#client.connect(this.#transport, {timeout: timerMs(2 * seconds)}), closed]);
       onTools(await this.#listTools());
       this.#client.setNotificationHandler(ToolListChangedNotificationSchema, async () =>
         onTools(await this.#listTools()),
@@ -110,6 +114,7 @@ export class Connection {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.#transport?.close();
+    this.#closing.abort();
   }
 
   async #listTools(): Promise<Tool[]> {

@@ -1,8 +1,7 @@
 import {readFile, stat, writeFile} from 'node:fs/promises';
 import {extname, resolve} from 'node:path';
 import {addAbortSignal} from 'node:stream';
-import {buffer} from 'node:stream/consumers';
-import {errorCode, errorMessage, HermesError, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorCode, errorMessage, HermesError, readAtMost, UsageError, writeFileAtomic} from 'hermes/kit';
 import type {Audio} from '../types.ts';
 import {resample, SPEECH_RATE, samplesOf, secondsOf} from './pcm.ts';
 import {complaintOf, isInstalled, type Machine, run, withTemporaryFile} from './programs.ts';
@@ -29,8 +28,13 @@ async function readSmallFile(path: string): Promise<Buffer | undefined> {
   }
 }
 
-export const readStdin = (signal: AbortSignal) =>
-  buffer(addAbortSignal(signal, process.stdin)).catch((error) => Promise.reject(signal.reason ?? error));
+export async function readStdin(signal: AbortSignal, limit = LARGEST_READ): Promise<Buffer> {
+  const bytes = await readAtMost(addAbortSignal(signal, process.stdin), limit).catch((error) =>
+    Promise.reject(signal.reason ?? error),
+  );
+  if (bytes) return bytes;
+  throw new UsageError('input_too_large', `The input on stdin is larger than ${limit / 1e6} MB.`);
+}
 
 async function convert(machine: Machine, path: string, name: string, signal: AbortSignal): Promise<Audio> {
   requireFfmpeg(machine, `${name} is not an uncompressed WAV file of up to 500 MB, so reading it`);

@@ -1,5 +1,4 @@
 import {resolve} from 'node:path';
-
 import {Args, Flags} from '@oclif/core';
 import {decodeText, UsageError} from 'hermes/kit';
 import {audioWriter, readStdin} from '../../audio/files.ts';
@@ -9,6 +8,8 @@ import {provider, rounded, VoiceCommand, yes} from '../../command.ts';
 import {sentencesOf} from '../../sentences.ts';
 import {Speech} from '../../speech.ts';
 import type {Audio} from '../../types.ts';
+
+const MAX_TEXT_BYTES = 1_000_000;
 
 export default class VoiceSpeak extends VoiceCommand {
   static override summary = 'Say a text aloud, or save it as sound.';
@@ -29,7 +30,9 @@ export default class VoiceSpeak extends VoiceCommand {
     const signal = this.interrupts();
     const write = flags.output === undefined ? undefined : audioWriter(api, flags.output);
     if (!write) players(api);
-    const sentences = sentencesOf(api.mask(args.text === '-' ? decodeText(await readStdin(signal)) : args.text));
+    const sentences = sentencesOf(
+      api.mask(args.text === '-' ? decodeText(await readStdin(signal, MAX_TEXT_BYTES)) : args.text),
+    );
     if (sentences.length === 0) throw new UsageError('nothing_to_say', 'The text has no words outside code blocks.');
     const {name, provider} = await this.prepare('tts', flags);
 
