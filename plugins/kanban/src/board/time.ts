@@ -2,6 +2,7 @@ import {oneLine, parseDeadline} from 'hermes/kit';
 import {invalid} from './fields.ts';
 
 const UNITS = {second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800};
+const SHOWN_UNITS = ['day', 'hour', 'minute'] as const;
 
 function secondsOf(text: string): number | undefined {
   const [, count, word = ''] = /^(\d{1,9}(?:\.\d+)?) ?([a-z]*)$/.exec(text) ?? [];
@@ -26,13 +27,15 @@ export function parseDue(text: string, now = new Date()): number | null {
 export function formatTime(seconds: number): string {
   const date = new Date(seconds * 1000);
   if (Number.isNaN(date.getTime())) return String(seconds);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+  const two = (number: number) => (number < 10 ? `0${number}` : number);
+  const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+  return `${day} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
 
 export const formatDue = (seconds: number) => formatTime(seconds).replace(' 23:59', '');
 
 /** In the largest unit that fits, such as `3h`. */
 export function formatSpan(seconds: number): string {
-  const [name, size] = Object.entries(UNITS).findLast(([unit, size]) => unit !== 'week' && size <= seconds) ?? ['s', 1];
-  return `${Math.floor(seconds / size)}${name[0]}`;
+  const unit = SHOWN_UNITS.find((name) => UNITS[name] <= seconds) ?? 'second';
+  return `${Math.floor(seconds / UNITS[unit])}${unit[0]}`;
 }

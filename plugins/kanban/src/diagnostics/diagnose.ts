@@ -18,6 +18,7 @@ export async function diagnose(board: Board): Promise<Signal[]> {
   return board.read(async (db) => {
     const survey: Survey = {
       db,
+      engine: board.engine.kind,
       now,
       limits: {
         stalled: 60 * profile.get(settings.stalledMinutes),
@@ -30,10 +31,11 @@ export async function diagnose(board: Board): Promise<Signal[]> {
         name === 'default' || (/^[\w-]+$/.test(name) && existsSync(join(profile.root, 'profiles', name))),
       command: (...words) => `hermes kanban ${words.map(shellQuote).join(' ')}${boardFlag}`,
     };
-    const apply = async (rules: typeof OTHER_RULES) => (await Promise.all(rules.map((rule) => rule(survey)))).flat();
+    const apply = async (rules: typeof OTHER_RULES) =>
+      ([] as Signal[]).concat(...(await Promise.all(rules.map((rule) => rule(survey)))));
     const standstills = await apply(STANDSTILL_RULES);
     const signals = [...(await rootBlockers(survey, standstills)), ...standstills, ...(await apply(OTHER_RULES))];
-    return SEVERITIES.toReversed().flatMap((level) => signals.filter(({severity}) => severity === level));
+    return signals.sort((a, b) => rankOf(b.severity) - rankOf(a.severity));
   });
 }
 

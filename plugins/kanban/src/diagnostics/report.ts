@@ -1,6 +1,8 @@
 import {groupDigits, oneLine, plural} from 'hermes/kit';
 import {SEVERITIES, type Signal} from './signal.ts';
 
+const GROUPS_AT_ONCE = 100;
+
 /** Each task's signals, in the order of its worst. */
 export function byTask(signals: Signal[]): [Signal, ...Signal[]][] {
   const groups = new Map<string, [Signal, ...Signal[]]>();
@@ -20,6 +22,16 @@ export function groupAsJson(group: [Signal, ...Signal[]]) {
     return {kind, severity, title, detail, actions, data};
   });
   return {task_id: id, title, status, assignee, diagnostics};
+}
+
+/** A long list as the pieces of one JSON document, so that memory never holds all of it. */
+export function* groupsAsJsonPieces(groups: [Signal, ...Signal[]][]): Generator<string> {
+  yield '[';
+  for (let start = 0; start < groups.length; start += GROUPS_AT_ONCE) {
+    const items = JSON.stringify(groups.slice(start, start + GROUPS_AT_ONCE).map(groupAsJson)).slice(1, -1);
+    yield start > 0 ? `,${items}` : items;
+  }
+  yield ']\n';
 }
 
 export function groupAsText(group: [Signal, ...Signal[]]): string {

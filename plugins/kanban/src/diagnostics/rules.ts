@@ -1,10 +1,10 @@
 import {oneLine, plural} from 'hermes/kit';
 import {sql} from 'kysely';
 import {FINISHED} from '../board/model.ts';
-import {formatDue, formatSpan} from '../board/time.ts';
-import {type Signal, SUBJECT, type Survey, severityOf} from './signal.ts';
+import {formatSpan} from '../board/time.ts';
+import {overdue} from './overdue.ts';
+import {DAY, type Signal, SUBJECT, type Survey, severityOf} from './signal.ts';
 
-const DAY = 86_400;
 /** The rest of a queue is only behind these, and would bury every other signal. */
 const STRANDED_PER_ASSIGNEE = 20;
 /** A task in triage is already being thought over. */
@@ -81,6 +81,8 @@ async function stranded(survey: Survey): Promise<Signal[]> {
     const tasks = await tasksOf(survey)
       .select(lastActivity.as('active_at'))
       .where((task) => task.and({assignee, status}))
+      // Far cheaper to ask, and it settles the matter for a queue that was just filled.
+      .where('created_at', '<=', now - limits.stranded)
       .where(lastActivity, '<=', now - limits.stranded)
       .orderBy('rowid')
       .limit(STRANDED_PER_ASSIGNEE)
@@ -152,27 +154,6 @@ async function reopened(survey: Survey): Promise<Signal[]> {
     data: {reopens: task.reopens},
     command: survey.command('move', task.id, 'triage'),
   }));
-}
-
-async function overdue(survey: Survey): Promise<Signal[]> {
-  const {now} = survey;
-  const tasks = await tasksOf(survey)
-    .select('due_at')
-    .where('due_at', '<', now)
-    .where('status', 'not in', FINISHED)
-    .execute();
-  return tasks.map((task) => {
-    const due_at = task.due_at ?? now;
-    return {
-      task,
-      kind: 'overdue',
-      severity: severityOf(now - due_at, DAY, 7 * DAY),
-      title: 'Overdue',
-      detail: `It was due ${formatDue(due_at)}, ${formatSpan(now - due_at)} ago.`,
-      data: {due_at},
-      command: survey.command('edit', task.id, '--due', 'in 1 week'),
-    };
-  });
 }
 
 /** These find tasks that do not move, and so hold up what depends on them. */

@@ -1,5 +1,7 @@
-import type {Db} from '../board/engine.ts';
+import type {Db, Engine} from '../board/engine.ts';
 import type {TaskRow} from '../board/model.ts';
+
+export const DAY = 86_400;
 
 export const SEVERITIES = ['warning', 'error', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -25,6 +27,7 @@ export interface Signal {
 /** What a rule looks at. Spans are in seconds. */
 export interface Survey {
   db: Db;
+  engine: Engine['kind'];
   now: number;
   limits: {stalled: number; stranded: number; waiting: number; reopens: number; failures: number};
   isProfile(name: string): boolean;
@@ -37,4 +40,6 @@ export function severityOf(amount: number, errorFrom: number, criticalFrom: numb
 }
 
 /** A signal as events and the web board carry it. */
-export const flatten = ({task, ...signal}: Signal) => ({task_id: task.id, task_title: task.title, ...signal});
+export function flatten({task, kind, severity, title, detail, data, command}: Signal) {
+  return {task_id: task.id, task_title: task.title, kind, severity, title, detail, data, command};
+}

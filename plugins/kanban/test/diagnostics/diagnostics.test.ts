@@ -19,7 +19,10 @@ const set = ({db}, id, values) => db.updateTable('tasks').set(values).where('id'
 async function age({db}, hours) {
   const earlier = (column) => ({[column]: sql`${sql.ref(column)} - ${hours * HOUR}`});
   await db.updateTable('task_events').set(earlier('created_at')).execute();
-  await db.updateTable('tasks').set(earlier('last_heartbeat_at')).execute();
+  await db
+    .updateTable('tasks')
+    .set({...earlier('last_heartbeat_at'), ...earlier('created_at')})
+    .execute();
 }
 
 async function troubledBoard(engine) {
@@ -50,6 +53,24 @@ describe.each(ENGINES)('on %s', (engine) => {
       'Parked: stuck_in_blocked warning',
       'Silent: stalled error',
       'Unreviewed: stalled warning',
+    ]);
+  });
+
+  test('many overdue tasks come worst and oldest first, as one JSON document', async () => {
+    const {box, kanban} = await testBoard(engine);
+    const hours = Array.from({length: 250}, (_, index) => ((index * 7) % 250) + 0.5);
+    const input = JSON.stringify(hours.map((late) => ({title: `"${late}"`, due: ago(late)})));
+    await box.json(['kanban', 'import'], {input});
+
+    const groups = await kanban('diagnostics');
+
+    expect(groups.map(({title}) => title)).toEqual(hours.sort((a, b) => b - a).map((late) => `"${late}"`));
+    expect(groups.at(-2).diagnostics).toMatchObject([
+      {
+        severity: 'warning',
+        detail: expect.stringMatching(/^It was due \d{4}-\d\d-\d\d.*, 1h ago\.$/),
+        actions: [{label: `hermes kanban edit ${groups.at(-2).task_id} --due 'in 1 week'`}],
+      },
     ]);
   });
 

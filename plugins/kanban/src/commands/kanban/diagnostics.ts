@@ -4,7 +4,7 @@ import {findTask} from '../../board/lookup.ts';
 import {KanbanCommand} from '../../cli/command.ts';
 import {countFlag} from '../../cli/flags.ts';
 import {diagnoseAndRaise} from '../../diagnostics/diagnose.ts';
-import {byTask, groupAsJson, groupAsText, tally} from '../../diagnostics/report.ts';
+import {byTask, groupAsJson, groupAsText, groupsAsJsonPieces, tally} from '../../diagnostics/report.ts';
 import {rankOf, SEVERITIES, type Severity, type Signal} from '../../diagnostics/signal.ts';
 
 const TASKS_SHOWN = 50;
@@ -35,7 +35,12 @@ export default class Diagnostics extends KanbanCommand {
 
     const shown = signals.filter(atLeast(flags.severity ?? 'warning'));
     const groups = byTask(shown);
-    if (this.jsonEnabled()) return groups.slice(0, flags.limit).map(groupAsJson);
+    if (this.jsonEnabled()) {
+      const wanted = groups.slice(0, flags.limit);
+      if (process.stdout.isTTY) return wanted.map(groupAsJson);
+      for (const piece of groupsAsJsonPieces(wanted)) process.stdout.write(piece);
+      return undefined;
+    }
     const limit = flags.limit ?? TASKS_SHOWN;
     const rest = groups.length > limit ? ` ${plural(groups.length - limit, 'task')} not shown; raise --limit.` : '';
     const ending = shown.length > 0 ? `${tally(shown)}.${rest}` : 'No signals.';
