@@ -38,7 +38,7 @@ export async function readTasks(bytes: Buffer, order?: DateOrder): Promise<{task
   // Some Windows programs end a file with Ctrl+Z.
   const decoded = decodeText(bytes);
   const text = decoded.slice(decoded.startsWith('\ufeff') ? 1 : 0, decoded.endsWith('\x1a') ? -1 : undefined);
-  const isJson = /^\s*(\{|\[\s*[{\]]|$)/.test(text);
+  const isJson = /^\s*((```|\/\/).*[\r\n]\s*)?(\{|\[\s*[{\]])|^\s*$/.test(text);
   const {entries, ignored} = isJson ? readJson(text) : (await import('./csv.ts')).readCsv(text);
   return {tasks: entries.map((entry) => checkEntry(entry, order)), ignored};
 }

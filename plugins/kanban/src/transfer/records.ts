@@ -1,7 +1,7 @@
 import {errorMessage, isHermesError, oneLine, UsageError} from 'hermes/kit';
 import {checkFields, invalid, type TaskFields} from '../board/fields.ts';
-import {parseJson, type TaskRow} from '../board/model.ts';
-import {type Columns, columnsOf, HISTORY_COLUMNS, TASK_COLUMNS} from './columns.ts';
+import type {TaskRow} from '../board/model.ts';
+import {type Columns, columnsOf, HISTORY_COLUMNS, plain, TASK_COLUMNS} from './columns.ts';
 import {type DateOrder, readStatus, readValue} from './values.ts';
 
 export type Fields = Record<string, unknown>;
@@ -33,16 +33,27 @@ export function badEntry(where: string, error: unknown): UsageError {
 const isObject = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function parseLines(text: string): {where: string; value: unknown}[] {
-  // One document is what `list --json`, `create --json` and editors that format a file give.
-  const whole = parseJson(text);
-  if (whole !== null) return [whole].flat().map((value, index) => ({where: `Task ${index + 1}`, value}));
+const notJson = (where: string, error: unknown) =>
+  badEntry(where, invalid(`It is not JSON: ${oneLine(errorMessage(error), 200)}.`));
+
+function parseLines(pasted: string): {where: string; value: unknown}[] {
+  // The fence around JSON from a chat goes, and its lines stay, so that their numbers hold.
+  const text = pasted.replace(/^(\s*)```\w*/, '$1').replace(/```\s*$/, '');
+  try {
+    // One document is what `list --json`, `create --json` and editors that format a file give.
+    return [JSON.parse(text)].flat().map((value, index) => ({where: `Task ${index + 1}`, value}));
+  } catch (error) {
+    const isOneDocument = /^\s*(\[|\{[ \t]*[\r\n])/.test(text);
+    const position = errorMessage(error).match(/at position (\d+)/)?.[1];
+    const line = position && text.slice(0, Number(position)).split(/\r\n?|\n/).length;
+    if (isOneDocument) throw notJson(line ? `Line ${line}` : 'The file', error);
+  }
   return text.split(/\r\n?|\n/).flatMap((line, index) => {
     const where = `Line ${index + 1}`;
     try {
       return line.trim() ? {where, value: JSON.parse(line.trim())} : [];
     } catch (error) {
-      throw badEntry(where, invalid(`It is not JSON: ${oneLine(errorMessage(error), 200)}.`));
+      throw notJson(where, error);
     }
   });
 }
@@ -103,6 +114,7 @@ export function checkEntry({where, fields}: Entry, order: DateOrder): Incoming {
       for (const list of ['labels', 'skills'])
         task[list] = String(task[list] ?? '') ? JSON.stringify(task[list]) : null;
     } else {
+      if (task.workspace_kind) task.workspace_kind = plain(String(task.workspace_kind));
       checkWorkspace(task);
       Object.assign(task, checkFields(task as TaskFields));
     }

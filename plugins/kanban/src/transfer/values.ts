@@ -61,6 +61,8 @@ function readTime(column: string, value: unknown, order: DateOrder): number {
   if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= LAST_SECOND) return value;
   const text = String(value).normalize('NFKC').trim();
   if (/^\d{9,10}$/.test(text)) return Number(text);
+  // Milliseconds, as JavaScript counts. As seconds they would lie past the year 30000.
+  if (/^\d{13}$/.test(text)) return Math.floor(Number(text) / 1000);
   try {
     return Math.floor(readDate(text, order).getTime() / 1000);
   } catch (error) {

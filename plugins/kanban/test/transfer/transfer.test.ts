@@ -124,6 +124,8 @@ test.each([
   ],
   ['under a caption', 'Task list, March\n\n,Summary,Priority,Deadline\n,"Café, open" ,High,25 Mar 2027\n\n'],
   ['JSON lines', '\ufeff{"Title":"Café, open","priority":"1","due":"2027-03-25"}\r\n\r\n'],
+  ['JSON from a chat', '```json\r\n[\r\n{"title":"Café, open","priority":1,"due":"2027-03-25"}]\r\n```\r\n'],
+  ['JSON with milliseconds', `{"title":"Café, open","priority":1,"due":${due}000,"workspace_kind":"Scratch"}`],
 ])('a file saved as %s', async (_, bytes) => {
   expect((await read(bytes)).map(({task}) => task)).toMatchObject([{title: 'Café, open', priority: 1, due_at: due}]);
 });
@@ -137,6 +139,8 @@ test.each([
   ['title,body\nA,b\nB,"open\nC,d', /^Row 3: A quoted cell/],
   ['a,b\n1,2', /No column is headed "title"/],
   ['{"title":"A"}\n{"title":', /^Line 2: It is not JSON/],
+  ['[\n  {\n    "title": "A",\n  }\n]', /^Line 4: It is not JSON/],
+  ['// exported today\n{"title":"A"}', /^Line 1: It is not JSON/],
   ['{"title":"A"}\n{"title":"B","comments":[{"body":"x"}]}', /^Line 2: Among the comments: The author is missing/],
 ])('%j is refused', (text, message) => expect(read(text)).rejects.toThrow(message));
 
