@@ -1,7 +1,7 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {dirname, join} from 'node:path';
-import {errorCode, errorMessage, type Host, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorCode, errorMessage, HermesError, type Host, UsageError, writeFileAtomic} from 'hermes/kit';
 import {type Kysely, sql} from 'kysely';
 import {filesOf, isDatabase} from './contents.ts';
 import {withScratch} from './scratch.ts';
@@ -72,7 +72,15 @@ export class Archives {
       const previous = replaced.length > 0 ? this.#newSnapshotPath('before-restore') : null;
       if (previous) await this.#write(previous, replaced);
 
-      for (const name of restored) await this.#put(join(scratch, wrapper, name), join(this.#home, name));
+      for (const name of restored) {
+        await this.#put(join(scratch, wrapper, name), join(this.#home, name)).catch((cause) => {
+          const undo = previous ? ` What it replaced is in ${previous}.` : '';
+          throw new HermesError('restore_incomplete', `The restore stopped at ${name}: ${errorMessage(cause)}`, {
+            suggestion: `Remove the cause, and restore again.${undo}`,
+            cause,
+          });
+        });
+      }
       return {restored, previous};
     });
   }

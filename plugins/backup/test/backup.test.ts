@@ -97,6 +97,21 @@ test("a backup needs no room in the home, and keeps a skill's lock file but not 
   expect((await sandbox().json(['import', path])).restored.sort()).toEqual(['scripts/yarn.lock', 'skills/a/uv.lock']);
 });
 
+test('a restore that stops half-way says where, and what holds the replaced files', async () => {
+  const box = sandbox();
+  box.configure({mine: 'old'});
+  box.write(join(box.home, 'memories/MEMORY.md'), 'A note');
+  const {path} = await box.json(['backup']);
+  const other = sandbox();
+  other.configure({mine: 'new'});
+  other.write(join(other.home, 'memories'), 'a file in the way');
+
+  const {code, stderr} = await other.run(['import', path, '--yes']);
+
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/stopped at memories\/MEMORY\.md.*is in .*before-restore\.zip/s);
+});
+
 test('files that grow or go while an archive is written do not fail it', async () => {
   const box = sandbox();
   const source = box.write('log', 'line\n'.repeat(50_000));
