@@ -3,7 +3,7 @@ import {dirname, join} from 'node:path';
 import type {Profile} from '../kit/profile.ts';
 import {isHermesError, UsageError} from '../protocol/errors.ts';
 import type {NewSession, SearchHit, SessionInfo, SessionLog, StoredEntry} from '../protocol/sessions.ts';
-import {IN_MEMORY, openDatabase} from './database.ts';
+import {openDatabase} from './database.ts';
 import {localSeconds} from './local-time.ts';
 import {explainIndexDamage, rebuildIndex} from './search-index.ts';
 import {appendEntries, readEntries, rewindEntries} from './session-entries.ts';
@@ -19,6 +19,7 @@ import {
 import {type SessionFilter, searchSessions} from './session-search.ts';
 import {type SessionStats, sessionStats} from './session-stats.ts';
 import {databaseSettings} from './settings.ts';
+import {IN_MEMORY} from './sqlite-binding.ts';
 import {migrationHint} from './state-file.ts';
 import {newClaim} from './writer-claim.ts';
 

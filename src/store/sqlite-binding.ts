@@ -3,6 +3,8 @@ import {dirname, join} from 'node:path';
 import Sqlite from 'better-sqlite3';
 import {errorMessage, HermesError} from '../protocol/errors.ts';
 
+/** A path for a database that starts empty and leaves no file. */
+export const IN_MEMORY = ':memory:';
 export const BUSY_TIMEOUT_MS = 15_000;
 
 /** Opens a connection that never waits for a lock: SQLite would block the event loop while it does. */

@@ -2,8 +2,12 @@ import type Sqlite from 'better-sqlite3';
 import {
   type CompiledQuery,
   type DatabaseConnection,
+  Kysely,
   type QueryResult,
+  SqliteAdapter,
   SqliteDriver,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
   type TransactionSettings,
 } from 'kysely';
 import {errorCode} from '../protocol/errors.ts';
@@ -122,4 +126,15 @@ export class Driver extends SqliteDriver {
   override async rollbackTransaction(): Promise<void> {
     if (this.#connection.sqlite.inTransaction) await this.#connection.exec('rollback');
   }
+}
+
+export function kyselyOver(driver: Driver): Kysely<unknown> {
+  return new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (kysely) => new SqliteIntrospector(kysely),
+    },
+  });
 }

@@ -1,6 +1,6 @@
 import {describe, expect, test} from 'vitest';
 import {storedHome} from '../formats/stored-home.ts';
-import {sandbox} from '../support/sandbox.ts';
+import {jsonLines, sandbox} from '../support/sandbox.ts';
 import {canMount, smallDisk} from './small-disk.ts';
 import {filesIn} from './support.ts';
 
@@ -69,13 +69,20 @@ describe.skipIf(!canMount)('on a disk of its own', () => {
     const {box} = await storedHome();
     const disk = await smallDisk(box);
     disk.fill();
-    const {output} = disk.start(['kanban', 'watch', '--interval', '0.02']);
-    await expect.poll(() => output.stderr).toContain('Watching');
+    const {child, output} = disk.start(['gateway'], {keepStdinOpen: true});
+    async function ask(id, method, params = {}) {
+      child.stdin.write(`${JSON.stringify({jsonrpc: '2.0', id, method, params})}\n`);
+      const answer = () => jsonLines(output.stdout.replace(/.+$/, '')).find((line) => line.id === id);
+      await expect.poll(answer).toBeDefined();
+      return JSON.stringify(answer());
+    }
+    expect(await ask(1, 'session.list')).toContain('Habits');
+    expect(await ask(2, 'session.create')).toContain('no room');
 
     disk.free();
-    expect(await disk.run(['kanban', 'create', 'After the clean-up'])).toMatchObject({code: 0});
 
-    await expect.poll(() => output.stdout).toContain('After the clean-up');
+    const {session_id} = JSON.parse(await ask(3, 'session.create')).result;
+    expect((await disk.run(['sessions', 'list'])).stdout).toContain(session_id);
   });
 
   test('a disk that fills during a run costs no earlier step, and the session resumes', async () => {

@@ -25,7 +25,7 @@ export async function smallDisk(box) {
     /** Where this process sees that home. */
     home,
     run: (args) => box.run(args, {under}),
-    start: (args) => box.start(args, {under}),
+    start: (args, options) => box.start(args, {...options, under}),
     fill: () => expect(() => writeFileSync(filler, Buffer.alloc(MEGABYTES * 2 ** 20))).toThrow('ENOSPC'),
     free: () => rmSync(filler),
     protect: () => execFileSync(under[0], [...under.slice(1), 'mount', '-o', 'remount,ro,bind', box.home]),
