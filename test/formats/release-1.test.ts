@@ -1,7 +1,9 @@
 import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import Sqlite from 'better-sqlite3';
-import {expect, test} from 'vitest';
+import pg from 'pg';
+import {expect, onTestFinished, test} from 'vitest';
+import {initdb, startPostgres} from '../../plugins/kanban/test/postgres.ts';
 import {jsonLines, sandbox} from '../support/sandbox.ts';
 import {openTerminal} from '../support/terminal.ts';
 import {RELEASE, storedHome} from './stored-home.ts';
@@ -86,6 +88,20 @@ test('a board and its exports hold the same tasks, and go on working', async () 
   const fields = ['id', 'title', 'body', 'status', 'assignee', 'priority', 'labels', 'due_at', 'parents', 'created_at'];
   const tasks = await tasksOf(fromCsv);
   for (const field of fields) expect(each(tasks, field)).toEqual(each(saved, field));
+});
+
+test.skipIf(!initdb)('a board on PostgreSQL keeps its name and tasks, and goes on working', async () => {
+  const box = sandbox();
+  const cluster = await startPostgres();
+  onTestFinished(() => cluster.stop());
+  box.env.HERMES_KANBAN_URL = await cluster.database();
+  const client = new pg.Client(box.env.HERMES_KANBAN_URL);
+  await client.connect();
+  await client.query(readFileSync(join(RELEASE, 'postgres-board.sql'), 'utf8')).finally(() => client.end());
+
+  expect(await box.json(['kanban', 'boards', 'show'])).toMatchObject({name: 'Team board'});
+  expect(jsonLines((await box.run(['kanban', 'export'])).stdout)).toMatchObject(printed(box, 'board.jsonl'));
+  expect(await box.json(['kanban', 'unblock', 't_2e1b8bb6'])).toMatchObject([{status: 'ready'}]);
 });
 
 test('goals, jobs and usage keep their figures', async () => {
