@@ -2,6 +2,7 @@ import {readdirSync, readFileSync, type Stats, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {decodeText, errorMessage, expandHome, type Image, imageFrom, MAX_IMAGE_BYTES, UsageError} from 'hermes/kit';
+import {checkedImage} from './image.ts';
 
 /** About 64,000 tokens. The agent can search a larger file and read parts of it. */
 const MAX_TEXT_BYTES = 256_000;
@@ -20,15 +21,6 @@ function statsOf(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Undefined when the bytes are no image. */
-export function checkedImage(bytes: Buffer, name: string): Image | undefined {
-  const image = imageFrom(bytes);
-  if (!image || bytes.length <= MAX_IMAGE_BYTES) return image;
-  throw new UsageError('input_too_large', `${name} is larger than ${(MAX_IMAGE_BYTES / 1e6).toFixed(1)} MB.`, {
-    suggestion: 'Scale the image down.',
-  });
 }
 
 export function readImageFile(name: string, cwd: string): Image {

@@ -1,6 +1,6 @@
 import {spawn} from 'node:child_process';
 import {HermesError, type Image, runProcess} from 'hermes/kit';
-import {checkedImage} from './attachments.ts';
+import {checkedImage} from './image.ts';
 
 type Env = Record<string, string>;
 type Program = [file: string, ...args: string[]];

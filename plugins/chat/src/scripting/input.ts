@@ -1,15 +1,7 @@
 import {closeSync, openSync, readSync} from 'node:fs';
-import {
-  decodeText,
-  errorCode,
-  errorMessage,
-  type Image,
-  imageFrom,
-  type JsonSchema,
-  MAX_IMAGE_BYTES,
-  UsageError,
-} from 'hermes/kit';
+import {decodeText, errorCode, errorMessage, type Image, type JsonSchema, UsageError} from 'hermes/kit';
 import type {ChatFlags} from '../flags.ts';
+import {checkedImage} from '../input/image.ts';
 import type {Prompt} from './script.ts';
 import {isStdinConnected, MAX_INPUT_BYTES, readStdin, tooLarge} from './stdin.ts';
 
@@ -45,18 +37,8 @@ function textOf(bytes: Buffer, what: string): string {
   return text.replace(/\r\n?/g, '\n').trimEnd();
 }
 
-function imageOf(bytes: Buffer, what: string): Image | undefined {
-  const image = imageFrom(bytes);
-  if (image && bytes.length > MAX_IMAGE_BYTES) {
-    throw new UsageError('input_too_large', `${what} is larger than ${(MAX_IMAGE_BYTES / 1e6).toFixed(1)} MB.`, {
-      suggestion: 'Scale the image down.',
-    });
-  }
-  return image;
-}
-
 function readImage(path: string): Image {
-  const image = imageOf(readFlagFile('--image', path), `--image ${path}`);
+  const image = checkedImage(readFlagFile('--image', path), `--image ${path}`);
   if (!image) throw new UsageError('not_an_image', `--image ${path} is not a PNG, JPEG, GIF or WebP image.`);
   return image;
 }
@@ -72,7 +54,7 @@ export async function readPrompt(flags: ChatFlags, signal: AbortSignal): Promise
   if (usesStdin && given?.trim() !== '') {
     const wayOut = given === undefined ? 'It holds the prompt.' : 'Pass --no-stdin if it has nothing for this prompt.';
     const bytes = await readStdin(signal, wayOut);
-    const image = imageOf(bytes, 'The image on stdin');
+    const image = checkedImage(bytes, 'The image on stdin');
     if (image) images.push(image);
     else piped = textOf(bytes, 'The input on stdin');
   }
