@@ -2,11 +2,12 @@ import {mkdtempSync, rmSync} from 'node:fs';
 import {homedir, tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {isIsolated, requireNamespaces, rerunIsolated} from '../bench/peers/index.ts';
-import {OLLAMA_MODEL, startOllama} from '../test/support/ollama.ts';
+import {startLlamaServer} from '../test/support/live-model.ts';
 import {asConfigured, onServer, type Runner} from './attempt.ts';
 import {evaluate} from './evaluate.ts';
 import {readOptions} from './options.ts';
 import {startRelay} from './relay.ts';
+import {SMALL_MODEL, smallModelFile} from './small-model.ts';
 
 const {provider, model, url, small, contextLength, agents, peers, tasks, logs} = readOptions();
 const {env} = process;
@@ -20,7 +21,7 @@ function reportConfigured() {
 
 function reportOnServer(address: string, socketPath?: string) {
   const upstream = {url: new URL(address), key: env.EVAL_API_KEY, socketPath};
-  const served = {name: model ?? OLLAMA_MODEL, contextLength};
+  const served = {name: model ?? SMALL_MODEL, contextLength};
   return report(new Map(agents.map((agent) => [agent.id, onServer(agent, upstream, served)])));
 }
 
@@ -37,13 +38,13 @@ async function reportIsolated(address: string) {
 async function main() {
   if (isIsolated() && env.EVAL_URL) return reportOnServer(env.EVAL_URL, env.EVAL_SOCKET);
   if (peers.length > 0) requireNamespaces();
-  const ollama = small ? await startOllama(contextLength) : undefined;
-  const address = ollama?.url ?? url;
+  const server = small ? await startLlamaServer(smallModelFile(), contextLength) : undefined;
+  const address = server?.url ?? url;
   try {
     if (!address) await reportConfigured();
     else await (peers.length > 0 ? reportIsolated(address) : reportOnServer(address));
   } finally {
-    ollama?.stop();
+    server?.stop();
   }
 }
 

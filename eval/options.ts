@@ -7,8 +7,8 @@ const AGENTS = [hermes, ...PEERS].filter(({agent}) => agent);
 const USAGE = `Usage: npm run eval -- [OPTION]... [TASK]...
   --provider NAME, --model NAME   As for hermes; without them, the model that you have configured
   --url URL --model NAME          A server that speaks the OpenAI formats; its key goes in EVAL_API_KEY
-  --small                         SmolLM3 3B on Ollama, which are fetched on first use
-  --context N                     The window of the model at --url or of --small (16384)
+  --small                         SmolLM3 3B on llama.cpp, which are fetched on first use
+  --context N                     The window of the model at --url or of --small (8192)
   --agents LIST                   With --url or --small: ${AGENTS.map(({id}) => id).join(',')}
   --logs FOLDER                   Keep the record of each attempt there
 Tasks: ${TASKS.map(({name}) => name).join(' ')}`;
@@ -29,7 +29,7 @@ function parse() {
       model: {type: 'string'},
       url: {type: 'string'},
       small: {type: 'boolean'},
-      context: {type: 'string', default: '16384'},
+      context: {type: 'string', default: '8192'},
       agents: {type: 'string', default: hermes.id},
       logs: {type: 'string'},
     },

@@ -3,7 +3,6 @@ import {join} from 'node:path';
 import type {Json} from './wire.ts';
 
 const ALIGNMENT = 32;
-const MOSTLY_BFLOAT16 = 32;
 const VALUE = {uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9};
 const TENSOR = {float32: 0, bfloat16: 30};
 const TOKEN = {normal: 1, control: 3, added: 4};
@@ -54,7 +53,6 @@ function metadata(config: Json, tokenizer: Json, chatTemplate: string) {
   const architecture = config.model_type;
   return {
     'general.architecture': text(architecture),
-    'general.file_type': integer(MOSTLY_BFLOAT16),
     [`${architecture}.block_count`]: integer(config.num_hidden_layers),
     [`${architecture}.context_length`]: integer(config.max_position_embeddings),
     [`${architecture}.embedding_length`]: integer(config.hidden_size),
