@@ -54,6 +54,8 @@ function migrateOnce(connection: Connection, options: DatabaseOptions): Promise<
   return db.transaction().execute(async (transaction) => {
     // Another process may have migrated while this one waited for the lock.
     const version = await checkedVersion(connection, options);
+    // This makes SQLite read that process's tables now. Meeting a lock later, it would call them missing.
+    await connection.exec('select 1 from sqlite_master limit 1');
     const migration = options.migrations[version];
     if (migration === undefined) return version;
     await (typeof migration === 'string' ? connection.exec(migration) : migration(transaction));

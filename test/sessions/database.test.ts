@@ -97,6 +97,22 @@ test('a transaction waits for the write lock before it reads, up to the timeout'
   expect(await waiting).toEqual(['theirs']);
 });
 
+test('tables that another process made during the opening are found, even behind its lock', async () => {
+  const path = newPath();
+  const other = new Sqlite(path).exec('begin immediate');
+  const opening = open(path, {journalMode: 'delete'});
+  // By now it has seen an empty file, and waits to migrate it.
+  await new Promise(setImmediate);
+  other.exec(`${NOTES}; pragma application_id = 7; pragma user_version = 1; commit`);
+  const db = await opening;
+
+  other.exec('begin exclusive');
+  const reading = notesOf(db);
+  setImmediate(() => other.exec('commit').close());
+
+  expect(await reading).toEqual([]);
+});
+
 test('sessions saved in format 1 can be found, searched and resumed', async () => {
   const home = temporaryFolder();
   const script = readFileSync(join(ROOT, 'test/sessions/format-1.sql'), 'utf8');
