@@ -5,6 +5,8 @@ import {fileURLToPath} from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
+export const HERMES: [string, string] = [process.execPath, join(ROOT, 'bin', 'hermes.cjs')];
+
 /** Holds the installs, which later runs use again. */
 export const SCRATCH = resolve(process.env.HERMES_BENCH_CACHE ?? join(homedir(), '.cache', 'hermes-bench'));
 

@@ -1,60 +1,43 @@
-import {cpus} from 'node:os';
-import {fileURLToPath} from 'node:url';
-import {parseArgs} from 'node:util';
-import {formatTable} from '../src/kit/table.ts';
-import {Bench, median, type Row} from './measure.ts';
-import * as suites from './suites/index.ts';
+import {Bench} from './bench.ts';
+import {readOptions} from './options.ts';
+import {type Contender, hermes, isIsolated, requireNamespaces, rerunIsolated} from './peers/index.ts';
+import {tail} from './processes.ts';
+import {isMet, type Line, report} from './report.ts';
+import {prepareLines, runRounds} from './rounds.ts';
+import {size} from './suites/index.ts';
 
-/** Enough for the code cache to settle. */
-const WARM_UP_ROUNDS = 2;
+/** For each contender, its size in bytes or why it could not be installed. */
+type Installs = Record<string, number | string>;
 
-const {values, positionals} = parseArgs({options: {rounds: {type: 'string', default: '21'}}, allowPositionals: true});
-const rounds = Number(values.rounds);
-const unknown = positionals.find((name) => !(name in suites));
-if (unknown || !(rounds >= 1)) {
-  console.error(`Usage: npm run bench -- [--rounds N] [${Object.keys(suites).join(' | ')}]...`);
-  process.exit(2);
+function install(contender: Contender): number | string {
+  try {
+    return contender.install();
+  } catch (error) {
+    return `could not be installed: ${tail((error as Error).message)}`;
+  }
 }
 
-const bench = new Bench(fileURLToPath(new URL('../bin/hermes.cjs', import.meta.url)));
-try {
-  const {node} = await bench.user([]);
-  const baseline: number[] = [];
-  const samples = new Map<Row, number[]>();
-  for (const [name, suite] of Object.entries(suites)) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
-    for (const row of await suite(bench)) samples.set(row, []);
-  }
+const {rounds, suites, peers} = readOptions();
+const needsNamespace = peers.length > 0 && !isIsolated();
+if (needsNamespace) requireNamespaces();
 
-  // Rows take turns with the baseline, so that a machine that drifts affects them all alike.
-  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
-    for (const [row, taken] of samples) {
-      if (round >= (row.maxSamples ?? rounds)) continue;
-      const [value, {ms}] = [await row.sample(), await node(['-e', '0'])];
-      if (round < 0) continue;
-      taken.push(value);
-      baseline.push(ms);
-    }
-  }
+// Installing needs the network, so it comes before the namespace.
+const wanted = suites.includes(size) ? [hermes, ...peers] : peers;
+const installs: Installs = isIsolated()
+  ? JSON.parse(process.env.HERMES_BENCH_INSTALLS ?? '{}')
+  : Object.fromEntries(wanted.map((contender) => [contender.id, install(contender)]));
+if (needsNamespace) process.exit(rerunIsolated('bench/main.ts', {HERMES_BENCH_INSTALLS: JSON.stringify(installs)}));
 
-  const n = median(baseline);
-  const lines = [...samples].map(([{work, unit, target}, taken]) => {
-    const value = median(taken);
-    const isTime = unit === 'ms';
-    const isMet = (isTime ? value / n : value) <= target;
-    if (!isMet) process.exitCode = 1;
-    const measured = `${value.toFixed(unit === 'bytes' ? 0 : 1)} ${unit}`;
-    return [
-      work,
-      measured,
-      isTime ? `${(value / n).toFixed(2)} N` : '',
-      `≤ ${target} ${isTime ? 'N' : unit}`,
-      isMet ? 'met' : 'MISSED',
-    ];
-  });
-  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}; medians of up to ${rounds} runs`);
-  console.log(`N = node -e 0 = ${n.toFixed(1)} ms\n`);
-  console.log(await formatTable(['work', 'measured', 'ratio', 'target', 'result'], lines));
-} finally {
-  await bench.close();
-}
+const ours = new Bench(hermes, installs[hermes.id]);
+const others = peers.map((peer) => new Bench(peer, installs[peer.id]));
+process.on('exit', () => {
+  for (const bench of [ours, ...others]) bench.close();
+});
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+
+const {exec} = await ours.user();
+const lines: Line[] = [];
+for (const suite of suites) lines.push(...(await prepareLines(suite, ours, others)));
+const n = await runRounds(lines, rounds, async () => (await exec(process.execPath, '-e', '0')).ms);
+const status = lines.every((line) => isMet(line, n)) ? 0 : 1;
+process.stdout.write(`${report([hermes, ...peers], lines, n, rounds)}\n`, () => process.exit(status));

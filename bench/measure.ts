@@ -1,68 +1,49 @@
-import {spawn} from 'node:child_process';
-import {once} from 'node:events';
-import {mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync} from 'node:fs';
-import {tmpdir} from 'node:os';
-import {join} from 'node:path';
-import {stringify} from 'yaml';
-import {type Script, startModelServer} from '../test/support/model-server.ts';
+import type {Bench} from './bench.ts';
 
-/** One line of the report. */
+/** One line of the report, for one contender. */
 export interface Row {
   work: string;
   unit: 'ms' | 'MiB' | 'bytes' | '%';
   /** For times, in multiples of `node -e 0`; else in the unit. */
   target: number;
-  /** Takes one measurement. */
+  /** Takes one measurement, and throws unless the work was really done. */
   sample(): Promise<number>;
   /** For figures that hardly vary, or take long. */
   maxSamples?: number;
+  /** For work that needs no warming up, or has had it from another row. */
+  isWarm?: boolean;
+  /** How this contender's work differs from the others'. */
+  note?: string;
 }
 
 /** Prepares a group of rows. */
 export type Suite = (bench: Bench) => Promise<Row[]>;
 
-/** Makes homes and model servers for the suites, and removes them afterwards. */
-export class Bench {
-  readonly bin: string;
-  readonly #cleanUps: (() => unknown)[] = [];
+/** Why a contender has no figure in a row, although nothing went wrong. */
+export class Unable extends Error {}
 
-  constructor(bin: string) {
-    this.bin = bin;
-  }
+export const LACKING = 'no such feature';
+export const TOO_SLOW = 'left out, to keep the run short';
+export const OURS_ALONE = 'measured only for Hermes';
 
-  /** A new user whose model is a scripted loopback server. */
-  async user(script: Script, config: object = {}) {
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hermes-bench-')));
-    const server = await startModelServer(script);
-    this.#cleanUps.push(server.close, () => rmSync(folder, {recursive: true, force: true}));
-    const home = join(folder, '.hermes');
-    const cwd = join(folder, 'work');
-    for (const path of [home, cwd]) mkdirSync(path);
-    const model = {default: 'bench-model', provider: 'custom', base_url: server.url, api_key: 'fake-bench-key'};
-    writeFileSync(join(home, 'config.yaml'), stringify({model, ...config}));
-    // A bare environment, since NODE_EXTRA_CA_CERTS alone would slow the baseline and flatter every ratio.
-    const env = {PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8'};
-    const node = (args: string[]) => runNode(args, {cwd, env});
-    return {server, home, cwd, env, node, hermes: (...args: string[]) => node([this.bin, ...args])};
-  }
-
-  async close(): Promise<void> {
-    for (const cleanUp of this.#cleanUps) await cleanUp();
-  }
+export function unable(reason: string): never {
+  throw new Unable(reason);
 }
 
-/** The wall time of a whole process. A run that fails is never counted. */
-async function runNode(args: string[], options: {cwd: string; env: NodeJS.ProcessEnv}) {
-  const start = performance.now();
-  const child = spawn(process.execPath, args, {...options, stdio: ['ignore', 'pipe', 'pipe']});
-  let stderr = '';
-  child.stdout.resume();
-  child.stderr.on('data', (data) => {
-    stderr += data;
-  });
-  const [code] = await once(child, 'close');
-  if (code !== 0) throw new Error(`node ${args.join(' ')} exited with ${code}: ${stderr}`);
-  return {ms: performance.now() - start, stderr};
+export function check(isTrue: unknown, problem: string): asserts isTrue {
+  if (!isTrue) throw new Error(problem);
+}
+
+/** Sets something up when the first row needs it. */
+export function lazy<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => (made ??= make());
+}
+
+/** One run that yields figures for two rows: the first takes it, and the second reads the latest. */
+export function shared<T>(run: () => Promise<T>) {
+  let latest: Promise<T> | undefined;
+  return {take: () => (latest = run()), latest: () => (latest ??= run())};
 }
 
 export function median(values: number[]): number {

@@ -1,7 +1,9 @@
 import {join} from 'node:path';
 import {SCRATCH} from '../folders.ts';
-import type {Contender} from './contender.ts';
+import {type Contender, FAKE_KEY} from './contender.ts';
 import {hermesStyleAgent} from './hermes.ts';
+import {hermesStyleBoard} from './hermes-board.ts';
+import {followRun} from './http-runs.ts';
 import {diskUsage, installOnce, output} from './install.ts';
 
 const VERSION = '0.19.0';
@@ -26,6 +28,7 @@ export const hermesAgent: Contender = {
   version: VERSION,
   command: [join(VENV, 'bin', 'hermes')],
   install: () => installOnce(VENV, install),
+  configGet: ['config', 'get', 'model.default'],
   agent: {
     ...hermesStyleAgent,
     configure({model, ...setup}) {
@@ -34,5 +37,15 @@ export const hermesAgent: Contender = {
       // Else each start waits for pip, which cannot reach its registry.
       return {HERMES_DISABLE_LAZY_INSTALLS: '1'};
     },
+  },
+  board: {...hermesStyleBoard, listFifty: undefined},
+  server: {
+    // By default it refuses the eleventh run.
+    config: {gateway: {api_server: {max_concurrent_runs: 0}}},
+    launch: (port) => ({
+      args: ['gateway', 'run'],
+      env: {API_SERVER_ENABLED: 'true', API_SERVER_KEY: FAKE_KEY, API_SERVER_PORT: String(port)},
+    }),
+    connect: async (url) => (onText) => followRun(url, onText),
   },
 };

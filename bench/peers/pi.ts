@@ -1,6 +1,6 @@
 import {join} from 'node:path';
 import {put} from '../folders.ts';
-import {type Contender, FAKE_KEY} from './contender.ts';
+import {type Contender, FAKE_KEY, MODEL} from './contender.ts';
 import {fromNpm} from './install.ts';
 
 const {release, modules} = fromNpm('pi', '@mariozechner/pi-coding-agent', '0.73.1');
@@ -26,5 +26,9 @@ export const pi: Contender = {
     },
     oneShot: (prompt) => ['-p', prompt],
     shellCall: (command) => ({name: 'bash', args: {command}}),
+    chat: {args: [], prompt: MODEL},
+    skillsFolder: '.pi/agent/skills',
+    basicTools: [],
+    lacksMcp: true,
   },
 };

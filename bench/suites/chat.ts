@@ -1,8 +1,7 @@
-import {readFileSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {spawn} from '@lydell/node-pty';
-import type {Bench, Row, Suite} from '../measure.ts';
+import {check, type Row, type Suite, shared, TOO_SLOW, unable} from '../measure.ts';
+import {cpuMs} from '../process-tree.ts';
+import {openTerminal} from '../terminal.ts';
 
 const CHUNK_BYTES = 40;
 const LAST_WORD = 'FINISHED';
@@ -28,111 +27,75 @@ function markdownChunks(bytes: number): string[] {
   return [...(text.match(new RegExp(`.{1,${CHUNK_BYTES}}`, 'gs')) ?? []), `${LAST_WORD}\n`];
 }
 
-type User = Awaited<ReturnType<Bench['user']>>;
+type Terminal = ReturnType<typeof openTerminal>;
 
-function openChat({cwd, env}: User, args: string[]) {
-  const terminal = {TERM: 'xterm-256color', COLORTERM: 'truecolor'};
-  const pty = spawn(process.execPath, args, {cols: 120, rows: 36, cwd, env: {...env, ...terminal}});
-  const exited = new Promise<void>((resolve) => pty.onExit(() => resolve()));
-  const chat = {
-    pty,
-    bytes: 0,
-    /** Resolves when this text is next written. */
-    shows: (text: string) =>
-      new Promise<void>((resolve, reject) => {
-        let recent = '';
-        const listener = pty.onData((data) => {
-          recent = recent.slice(-text.length) + data;
-          if (!recent.includes(text)) return;
-          listener.dispose();
-          resolve();
-        });
-        void exited.then(() => reject(new Error(`The chat ended before it showed ${text}: ${recent}`)));
-      }),
-    close() {
-      pty.kill('SIGTERM');
-      return exited;
-    },
-  };
-  pty.onData((data) => {
-    chat.bytes += Buffer.byteLength(data);
-  });
-  return chat;
-}
-
-/** From Enter until a second after the last text shows. The chunks come 2 ms apart. */
-async function streamRows(bench: Bench, name: string, bytes: number, scale: number): Promise<Row[]> {
-  const user = await bench.user(() => ({text: markdownChunks(bytes), gapMs: 2}));
-  const log = join(user.home, 'cpu.log');
-  const probe = join(user.home, 'report-cpu.cjs');
-  writeFileSync(
-    probe,
-    `process.on('SIGUSR2', () => {
-      const {user, system} = process.cpuUsage();
-      require('node:fs').appendFileSync(${JSON.stringify(log)}, (user + system) / 1000 + '\\n');
-    });`,
-  );
-  let written: number | undefined;
-  async function cpu(): Promise<number> {
-    const chat = openChat(user, ['--require', probe, bench.bin]);
-    await chat.shows('Tip');
-    await sleep(500);
-    const before = chat.bytes;
-    chat.pty.kill('SIGUSR2');
-    chat.pty.write('Explain\r');
-    await chat.shows(LAST_WORD);
-    await sleep(1000);
-    chat.pty.kill('SIGUSR2');
-    written = chat.bytes - before;
-    await sleep(100);
-    await chat.close();
-    const [start, end] = readFileSync(log, 'utf8').trim().split('\n').slice(-2);
-    return Number(end) - Number(start);
-  }
-  let only: Promise<number> | undefined;
-  /** The long stream takes a minute, so the warm-up rounds do not repeat it. */
-  function cpuOnce(): Promise<number> {
-    only ??= cpu();
-    return only;
-  }
-  async function bytesWritten(): Promise<number> {
-    if (written === undefined) await cpu();
-    return written ?? Number.NaN;
-  }
-  return [
-    {
-      work: `${name} of markdown streamed, CPU`,
-      unit: 'ms',
-      target: 25 * scale,
-      sample: scale > 1 ? cpuOnce : cpu,
-      maxSamples: 3,
-    },
-    {
-      work: `${name} of markdown streamed, written`,
-      unit: 'bytes',
-      target: 280_000 * scale,
-      sample: bytesWritten,
-      maxSamples: 1,
-    },
-  ];
+/** From Enter until a second after the last text shows. */
+async function watchStream(terminal: Terminal) {
+  // What is left of the start-up must not count.
+  await sleep(1500);
+  const before = {cpuMs: cpuMs(terminal.pid), bytes: terminal.bytes()};
+  terminal.type('\r');
+  const firstAt = await terminal.shows('Claims last');
+  const lastAt = await terminal.shows(LAST_WORD, 180);
+  check(lastAt - firstAt > 1000, 'showed the answer only when it was complete');
+  await sleep(1000);
+  return {cpuMs: cpuMs(terminal.pid) - before.cpuMs, bytes: terminal.bytes() - before.bytes};
 }
 
 export const chat: Suite = async (bench) => {
-  const user = await bench.user([]);
-  /** The key is typed once the prompt shows; any earlier, the terminal itself would echo it. */
-  async function firstEcho(): Promise<number> {
-    const start = performance.now();
-    const opened = openChat(user, [bench.bin]);
-    await opened.shows('❯');
-    opened.pty.write('zq');
-    await opened.shows('zq');
-    const elapsed = performance.now() - start;
-    await opened.close();
-    return elapsed;
+  const {args, prompt} = bench.agent.chat;
+  let chunks: string[] = [];
+  const user = await bench.user(() => ({text: chunks, gapMs: 2}));
+
+  /** Opens the chat, types a word as soon as the prompt shows, and goes on once that has been echoed. */
+  async function afterTyping<T>(next: (terminal: Terminal, echoedAt: number) => Promise<T>): Promise<T> {
+    const terminal = openTerminal([...bench.contender.command, ...args], user);
+    try {
+      await terminal.shows(prompt);
+      // With the left arrow in it, only an editor can show this word, and not the terminal's own echo.
+      terminal.type('zx\x1b[Dq');
+      return await next(terminal, await terminal.shows('zqx'));
+    } finally {
+      await terminal.close();
+    }
   }
+
+  function streamRows(name: string, bytes: number, scale: number): Row[] {
+    const isLong = scale > 1;
+    const run = shared(async () => {
+      if (isLong && !bench.isOurs) unable(TOO_SLOW);
+      chunks = markdownChunks(bytes);
+      return afterTyping(watchStream);
+    });
+    const maxSamples = isLong ? 1 : 3;
+    return [
+      {
+        work: `${name} of markdown streamed, CPU`,
+        unit: 'ms',
+        target: 25 * scale,
+        sample: async () => (await run.take()).cpuMs,
+        maxSamples,
+        isWarm: isLong || !bench.isOurs,
+      },
+      {
+        work: `${name} of markdown streamed, written`,
+        unit: 'bytes',
+        target: 280_000 * scale,
+        sample: async () => (await run.latest()).bytes,
+        maxSamples,
+        isWarm: true,
+      },
+    ];
+  }
+
   return [
-    {work: 'Launch until typed text is echoed', unit: 'ms', target: 7, sample: firstEcho},
-    ...(await streamRows(bench, '100 KB', 100_000, 1)),
-    ...(await streamRows(bench, '1 MB', 1_000_000, 11)),
+    {
+      work: 'Launch until typed text is echoed',
+      unit: 'ms',
+      target: 7,
+      sample: () => afterTyping(async (_, echoedAt) => echoedAt),
+    },
+    ...streamRows('100 KB', 100_000, 1),
+    ...streamRows('1 MB', 1_000_000, 11),
   ];
 };

@@ -1,6 +1,7 @@
 import {writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import type {Row, Suite} from '../measure.ts';
+import {HERMES} from '../folders.ts';
+import {LACKING, type Row, type Suite, unable} from '../measure.ts';
 
 const DAY = 86_400;
 const CHAIN = 10;
@@ -25,20 +26,24 @@ function taskLine(index: number, now: number): string {
 }
 
 export const diagnostics: Suite = async (bench) => {
+  const args = bench.contender.board?.diagnostics ?? unable(LACKING);
   const rows: Row[] = [];
   const now = Math.floor(Date.now() / 1000);
   for (const size of [1000, 10_000, 100_000]) {
-    const user = await bench.user([]);
+    const user = await bench.user();
     writeFileSync(
       join(user.cwd, 'board.jsonl'),
       Array.from({length: size}, (_, index) => taskLine(index, now)).join('\n'),
     );
-    await user.hermes('kanban', 'import', 'board.jsonl');
+    await user.run('kanban', 'init');
+    await user.exec(...HERMES, 'kanban', 'import', 'board.jsonl');
+    // The last task that has failed twice.
+    const troubled = `"Task number ${size - 910}"`;
     rows.push({
-      work: `kanban diagnostics, ${size.toLocaleString('en-US')} tasks`,
+      work: `\`kanban diagnostics\`, ${size.toLocaleString('en-US')} tasks`,
       unit: 'ms',
       target: 25,
-      sample: async () => (await user.hermes('kanban', 'diagnostics', '--json')).ms,
+      sample: () => user.time(args, troubled),
     });
   }
   return rows;

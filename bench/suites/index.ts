@@ -4,5 +4,6 @@ export {diagnostics} from './diagnostics.ts';
 export {kanban} from './kanban.ts';
 export {longSession} from './long-session.ts';
 export {serve} from './serve.ts';
+export {size} from './size.ts';
 export {skills} from './skills.ts';
 export {voice} from './voice.ts';

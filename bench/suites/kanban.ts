@@ -1,40 +1,55 @@
-import {join} from 'node:path';
-import Sqlite from 'better-sqlite3';
-import type {Row, Suite} from '../measure.ts';
+import type {Bench} from '../bench.ts';
+import {check, LACKING, lazy, type Row, type Suite, TOO_SLOW, unable} from '../measure.ts';
 
-/** A board in use: most tasks done, one in four with a parent, some blocked or overdue, and an event for each. */
-function fill(path: string, size: number): void {
-  const db = new Sqlite(path);
-  db.exec(`
-    begin;
-    with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${size})
-    insert into tasks (id, title, body, assignee, status, priority, labels, due_at, created_by, created_at)
-    select printf('t_%08x', n * 2654435761 % 4294967296), 'Task number ' || n, 'What task ' || n || ' is about.',
-      'person' || n % 7,
-      case when n % 100 = 3 then 'blocked' when n % 100 = 4 then 'todo' when n % 10 < 7 then 'done' else 'ready' end,
-      n % 3, '["area' || n % 5 || '"]', case when n % 50 = 9 then unixepoch() - 86400 end, 'user', unixepoch() - ${size} + n
-    from numbers;
-    insert into task_links select parent.id, child.id from tasks child join tasks parent on parent.rowid = child.rowid - 1
-    where child.rowid % 4 = 0 and (parent.status = 'done' or child.status = 'todo');
-    insert into task_events (task_id, kind, created_at) select id, 'created', created_at from tasks;
-    commit;`);
-  db.close();
+function boardRows(bench: Bench, size: number): Row[] {
+  const board = bench.contender.board ?? unable(LACKING);
+  const user = lazy(async () => {
+    if (size > (board.slowFrom ?? size)) unable(TOO_SLOW);
+    const made = await bench.user();
+    await board.fill(made, size);
+    return made;
+  });
+  const list = (args: string[] | undefined, isComplete: (count: number) => boolean) => async () => {
+    if (!args) unable(LACKING);
+    const {ms, stdout} = await (await user()).run(...args);
+    const count = new Set(stdout.match(/Task number \d+|Extra \d+/g)).size;
+    check(isComplete(count), `listed ${count} tasks`);
+    return ms;
+  };
+  let created = 0;
+  async function create(): Promise<number> {
+    const owner = await user();
+    const title = `Extra ${++created}`;
+    const {ms} = await owner.run(...board.create(title));
+    check(board.holds(owner, title), 'did not store the task');
+    return ms;
+  }
+  const row = (name: string, target: number, sample: Row['sample']): Row => ({
+    work: `\`kanban ${name}\`, ${size.toLocaleString('en-US')} tasks`,
+    unit: 'ms',
+    target,
+    sample,
+    // A command that takes many seconds varies little.
+    ...(size === board.slowFrom && {maxSamples: 1, isWarm: true}),
+  });
+  return [
+    row('create', 5, create),
+    row('show', 5, async () => (await user()).time(board.showFirst, 'What task 1 is about.')),
+    row(
+      'list --limit 50',
+      5,
+      list(board.listFifty, (count) => count === 50),
+    ),
+    ...(size === 10_000
+      ? [
+          row(
+            'list --json',
+            10,
+            list(board.listJson, (count) => count === size + created),
+          ),
+        ]
+      : []),
+  ];
 }
 
-export const kanban: Suite = async (bench) => {
-  const rows: Row[] = [];
-  for (const size of [1000, 10_000, 100_000]) {
-    const user = await bench.user([]);
-    await user.hermes('kanban', 'init');
-    fill(join(user.home, 'kanban.db'), size);
-    const row = (target: number, name: string, ...rest: string[]): Row => ({
-      work: `kanban ${name}, ${size.toLocaleString('en-US')} tasks`,
-      unit: 'ms',
-      target,
-      sample: async () => (await user.hermes('kanban', ...name.split(' '), ...rest)).ms,
-    });
-    rows.push(row(5, 'create', 'One more'), row(5, 'show', 't_9e3779b1'), row(5, 'list --limit 50'));
-    if (size === 10_000) rows.push(row(10, 'list --json'));
-  }
-  return rows;
-};
+export const kanban: Suite = async (bench) => [1000, 10_000, 100_000].flatMap((size) => boardRows(bench, size));

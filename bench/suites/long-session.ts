@@ -1,10 +1,11 @@
-import {median, type Suite} from '../measure.ts';
+import {check, median, OURS_ALONE, type Suite, unable} from '../measure.ts';
 
 const STEPS = 1000;
 const WINDOW = 50;
 
 /** The time from a reply to the start of the next request, less what writing that request as JSON takes. */
 export const longSession: Suite = async (bench) => {
+  if (!bench.isOurs) unable(OURS_ALONE);
   const costs: number[] = [];
   let repliedAt = 0;
   const user = await bench.user(({body, startedAt, toolResults: {length}}) => {
@@ -18,7 +19,9 @@ export const longSession: Suite = async (bench) => {
       : 'Done.';
   });
   async function growth() {
-    await user.hermes('-z', 'Run the steps', '--max-turns', String(STEPS + 1));
+    costs.length = 0;
+    await user.run('-z', 'Run the steps', '--max-turns', String(STEPS + 1));
+    check(costs.length > STEPS, `stopped after ${costs.length} steps`);
     const around = (step: number) => median(costs.slice(step - WINDOW, step));
     return around(STEPS) - around(STEPS / 10);
   }

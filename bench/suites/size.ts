@@ -1,0 +1,12 @@
+import type {Suite} from '../measure.ts';
+
+export const size: Suite = async (bench) => [
+  {
+    work: 'Installed size',
+    unit: 'MiB',
+    target: 120,
+    sample: async () => bench.installedBytes() / 2 ** 20,
+    maxSamples: 1,
+    isWarm: true,
+  },
+];
