@@ -3,6 +3,7 @@ export {core} from './core.ts';
 export {diagnostics} from './diagnostics.ts';
 export {kanban} from './kanban.ts';
 export {longSession} from './long-session.ts';
+export {scale} from './scale.ts';
 export {serve} from './serve.ts';
 export {size} from './size.ts';
 export {skills} from './skills.ts';
