@@ -14,6 +14,8 @@ export interface DatabaseOptions {
   journalMode?: 'wal' | 'delete';
   /** A 32-bit mark of the file's kind. When given, a database that lacks it is refused. */
   applicationId?: number;
+  /** For a format without such a mark, as `table.column`: a database with tables that lacks one is refused. */
+  requiredColumns?: readonly string[];
   busyTimeoutMs?: number;
 }
 

@@ -24,9 +24,7 @@ export function copyIntoMemory(path: string): {sqlite: Sqlite.Database; stamp: s
     if (!stamp) return undefined;
     const bytes = readFileSync(path).fill(1, ...JOURNAL_KIND);
     if (stampOf(path) !== stamp) return undefined;
-    const sqlite = connect(bytes);
-    sqlite.pragma('query_only = on');
-    return {sqlite, stamp};
+    return {sqlite: connect(bytes), stamp};
   } catch {
     // Why the file would not open is the more useful error.
     return undefined;

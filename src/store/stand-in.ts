@@ -2,7 +2,7 @@ import type {DatabaseOptions} from '../kit/database.ts';
 import {errorCode} from '../protocol/errors.ts';
 import {explainDatabaseError, isUnwritable} from './database-errors.ts';
 import {copyIntoMemory, stampOf} from './memory-copy.ts';
-import {checkedVersion, openConnection} from './open-connection.ts';
+import {checkedVersion, migrate, openConnection} from './open-connection.ts';
 import {Connection, Driver} from './sqlite-driver.ts';
 
 /** A database that could not be opened for writing, as it was at `stamp`. */
@@ -13,14 +13,16 @@ interface StandIn {
 
 /** Reads come from a copy, and writes fail with `failure`. Throws that if there can be no such copy. */
 async function openStandIn(options: DatabaseOptions, failure: unknown): Promise<StandIn> {
-  const {path, migrations} = options;
+  const {path} = options;
   const copy = isUnwritable(failure) ? copyIntoMemory(path) : undefined;
   if (!copy) throw failure;
   const explain = (error: unknown) =>
     errorCode(error) === 'SQLITE_READONLY' ? failure : explainDatabaseError(error, path);
   const connection = new Connection(copy.sqlite, 0, explain);
   try {
-    if ((await checkedVersion(connection, options)) < migrations.length) throw failure;
+    // A file of an older format stays readable: only the copy is migrated.
+    await migrate(connection, options, await checkedVersion(connection, options));
+    await connection.pragma('query_only = on');
     return {connection, stamp: copy.stamp};
   } catch (error) {
     copy.sqlite.close();

@@ -54,10 +54,14 @@ const MIGRATIONS = [
 
 const KEPT_MS = 30 * 86_400_000;
 
-export const recordsPath = (host: Host) => join(host.location.home, 'api-server.db');
+export const recordsFile = (home: string) => ({
+  path: join(home, 'api-server.db'),
+  migrations: MIGRATIONS,
+  requiredColumns: ['runs.record', 'audit.trace_id'],
+});
 
 /** The server's own records, for all the profiles that it serves. Messages are in each profile's sessions. */
-export const openRecords = (host: Host) => host.openDatabase<Tables>({path: recordsPath(host), migrations: MIGRATIONS});
+export const openRecords = (host: Host) => host.openDatabase<Tables>(recordsFile(host.location.home));
 
 export async function prune(db: Database): Promise<void> {
   const before = new Date(Date.now() - KEPT_MS).toISOString();

@@ -33,13 +33,16 @@ export function groupColumns(rows: ColumnRow[]): Map<string, string[]> {
   return tables;
 }
 
+/** What the board of every Hermes Agent release has. */
+export const BOARD_COLUMNS = ['tasks.title', 'task_links.parent_id'];
+
 /** A write transaction holds the whole file, so there is nothing finer to lock. */
 export async function openSqlite(path: string, openDatabase: OpenDatabase): Promise<Engine> {
   const nothing = async () => {};
   return {
     kind: 'sqlite',
     label: path,
-    db: await openDatabase<Tables>({path, migrations: []}),
+    db: await openDatabase<Tables>({path, migrations: [], requiredColumns: BOARD_COLUMNS}),
     now: async () => Math.floor(Date.now() / 1000),
     lock: nothing,
     announce: nothing,

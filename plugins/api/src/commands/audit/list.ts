@@ -2,7 +2,7 @@ import {existsSync} from 'node:fs';
 import {Flags} from '@oclif/core';
 import {formatTable, HermesCommand} from 'hermes/kit';
 import {type AuditFilter, listAudit} from '../../audit.ts';
-import {openRecords, recordsPath} from '../../database.ts';
+import {openRecords, recordsFile} from '../../database.ts';
 
 const COLUMNS = {
   time: 'created_at',
@@ -30,7 +30,7 @@ export default class AuditList extends HermesCommand {
   async run() {
     const {flags} = await this.parse(AuditList);
     const filter = {documentId: flags.document, sessionId: flags.session, runId: flags.run, limit: flags.limit};
-    const entries = existsSync(recordsPath(this.host)) ? await this.#read(filter) : [];
+    const entries = existsSync(recordsFile(this.host.location.home).path) ? await this.#read(filter) : [];
     const rows = entries.map((entry) => Object.values(COLUMNS).map((column) => entry[column] ?? '-'));
     this.log(rows.length > 0 ? await formatTable(Object.keys(COLUMNS), rows) : 'No tool calls are recorded.');
     return {entries};
