@@ -1,4 +1,4 @@
-import {readFileSync, truncateSync, writeFileSync} from 'node:fs';
+import {readFileSync, rmSync, truncateSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import Sqlite from 'better-sqlite3';
 import {expect, test} from 'vitest';
@@ -34,6 +34,11 @@ function upgrade(path) {
   new Sqlite(path).exec(isBoard ? `update board_meta set value = '99'` : 'pragma user_version = 99').close();
 }
 
+function replaceWithForeign(path) {
+  rmSync(path);
+  new Sqlite(path).exec('create table tasks (id, note)').close();
+}
+
 async function expectRefusal(box, name, command, spoil, cause) {
   const path = join(box.home, name);
   const whole = readFileSync(path);
@@ -53,6 +58,7 @@ test.each([
   ['is cut short', (path) => truncateSync(path, PAGE + 100), /is damaged/],
   ['has damaged pages', spoilPages, /is damaged/],
   ['is from a newer Hermes', upgrade, /format 99, from a newer Hermes/],
+  ["is another program's", replaceWithForeign, /some other program/],
 ])('a database that %s is named, and left as it is', async (_, spoil, cause) => {
   const {box} = await storedHome();
   for (const [name, command] of Object.entries(DATABASES)) await expectRefusal(box, name, command, spoil, cause);
@@ -81,4 +87,34 @@ test('a backup warns of damage, and a restore sets the damaged files aside', asy
   await unpackZip(previous, aside);
   expect(box.read(join(aside, 'goals.db'))).toBe('My notes\n');
   expect(readFileSync(join(aside, 'kanban.db')).subarray(PAGE).equals(spoilt.subarray(PAGE))).toBe(true);
+});
+
+test('doctor finds the same faults in every database, and changes none', async () => {
+  const {box} = await storedHome();
+  const names = [...Object.keys(DATABASES), 'kanban/boards/site/kanban.db'];
+  const paths = names.map((name) => join(box.home, name));
+  const whole = paths.map((path) => readFileSync(path));
+  const spoilLastPage = (path) => {
+    const bytes = readFileSync(path);
+    writeFileSync(path, bytes.fill(0x55, bytes.length - PAGE));
+  };
+  for (const [spoil, finding] of [
+    [() => {}, /^ok No damage/],
+    [upgrade, /^failed .*format 99, from a newer Hermes/],
+    [replaceWithForeign, /^failed .*some other program/],
+    [spoilLastPage, /^failed It is damaged: [^*]*(page \d+|malformed)/i],
+  ]) {
+    for (const [at, path] of paths.entries()) {
+      writeFileSync(path, whole[at]);
+      spoil(path);
+    }
+    const ofPlugins = () => paths.slice(1).map((path) => readFileSync(path, 'base64'));
+    const before = ofPlugins();
+    const {checks} = JSON.parse((await box.run(['doctor', '--json'])).stdout);
+    for (const name of names) {
+      const found = checks.filter((check) => check.name === name).map(({status, message}) => `${status} ${message}`);
+      expect(found, name).toEqual([expect.stringMatching(finding)]);
+    }
+    expect(ofPlugins()).toEqual(before);
+  }
 });

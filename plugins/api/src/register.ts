@@ -4,6 +4,10 @@ import {settings} from './settings.ts';
 
 export default function register({api, config}: {api: PluginApi; config: Config}): void {
   api.registerSettings(settings);
+  api.on('doctor', async (payload) => {
+    const {addDatabase} = payload as {addDatabase(file: object): void};
+    addDatabase((await import('./database.ts')).recordsFile(api.profile.home));
+  });
   api.registerRoutes({
     name: 'api',
     scopedTokens: true,

@@ -32,10 +32,16 @@ export interface Milestone {
   done_at: number | null;
 }
 
+export interface TaskLink {
+  task_id: string;
+  /** Null in a link that was made with format 1. */
+  board: string | null;
+}
+
 interface Schema {
   goals: GoalRow;
   milestones: Milestone & {goal_id: string};
-  goal_tasks: {id: Generated<number>; goal_id: string; task_id: string};
+  goal_tasks: TaskLink & {id: Generated<number>; goal_id: string};
 }
 
 export type GoalDatabase = Kysely<Schema>;
@@ -71,11 +77,18 @@ const MIGRATIONS = [
      task_id text not null,
      unique (goal_id, task_id)
    );`,
+  'alter table goal_tasks add column board text',
 ];
 
 /** "HGOL" */
 const APPLICATION_ID = 0x48474f4c;
 
+export const goalsFile = (home: string) => ({
+  path: join(home, 'goals.db'),
+  migrations: MIGRATIONS,
+  applicationId: APPLICATION_ID,
+});
+
 export function openGoalDatabase(open: OpenDatabase, home: string): Promise<GoalDatabase> {
-  return open<Schema>({path: join(home, 'goals.db'), migrations: MIGRATIONS, applicationId: APPLICATION_ID});
+  return open<Schema>(goalsFile(home));
 }

@@ -1,10 +1,11 @@
 import {errorMessage, HermesError, InterruptedError, type PluginApi, type Profile, UsageError} from 'hermes/kit';
-import {type GoalDatabase, type GoalRow, type GoalStatus, openGoalDatabase} from './database.ts';
+import {type GoalDatabase, type GoalRow, type GoalStatus, openGoalDatabase, type TaskLink} from './database.ts';
 import {applyInput, type GoalInput, readTitle, seconds} from './fields.ts';
 import {progressFromCheck} from './measure.ts';
 import {changeMilestone, type MilestoneChange} from './milestones.ts';
-import {assess, type Goal, type LinkedTask} from './progress.ts';
+import {assess, type Goal} from './progress.ts';
 import {runCheck} from './shell.ts';
+import {linkTo, readTasks} from './tasks.ts';
 
 export interface GoalChange extends GoalInput {
   milestones?: readonly MilestoneChange[] | undefined;
@@ -17,10 +18,6 @@ export interface Surroundings {
   openDatabase: PluginApi['openDatabase'];
   /** Asked for only when tasks or checks are involved, since it loads every plugin. */
   api(): Promise<PluginApi>;
-}
-
-interface KanbanService {
-  tasks(ids: readonly string[]): Promise<LinkedTask[]>;
 }
 
 /** One profile's goals. Other plugins get it as the service `goals`. */
@@ -98,42 +95,24 @@ export class Goals {
 
   async #write(change: GoalChange, load: (db: GoalDatabase) => Promise<GoalRow>): Promise<Goal> {
     const now = new Date();
-    const toLink = await Promise.all((change.link ?? []).map((reference) => this.#taskId(reference)));
+    const toLink = await Promise.all(
+      (change.link ?? []).map(async (reference) => linkTo(await this.#around.api(), reference)),
+    );
     const id = await this.#db.transaction().execute(async (db) => {
       const {id, ...row} = applyInput(await load(db), change, now);
       await db.updateTable('goals').set(row).where('id', '=', id).execute();
       for (const milestone of change.milestones ?? []) await changeMilestone(db, id, milestone, now);
-      for (const task_id of toLink)
-        await db.insertInto('goal_tasks').orIgnore().values({goal_id: id, task_id}).execute();
+      for (const link of toLink) {
+        await db
+          .insertInto('goal_tasks')
+          .values({goal_id: id, ...link})
+          .onConflict((same) => same.columns(['goal_id', 'task_id']).doUpdateSet({board: link.board}))
+          .execute();
+      }
       for (const reference of change.unlink ?? []) await unlink(db, id, reference);
       return id;
     });
     return this.get(id);
-  }
-
-  async #board(): Promise<KanbanService> {
-    const board = await (await this.#around.api()).service<KanbanService>('kanban');
-    if (!board) throw new HermesError('no_board', 'Tasks need the kanban plugin, which is not enabled.');
-    return board;
-  }
-
-  async #taskId(reference: string): Promise<string> {
-    const [task] = await (await this.#board()).tasks([reference]);
-    if (task) return task.id;
-    throw new HermesError('not_found', `The board has no task "${reference}".`, {
-      suggestion: 'List the tasks with: hermes kanban list',
-    });
-  }
-
-  /** A board that is out of reach must not hide the goals. */
-  async #tasks(ids: string[]): Promise<Map<string, LinkedTask>> {
-    try {
-      const tasks = ids.length > 0 ? await (await this.#board()).tasks(ids) : [];
-      return new Map(tasks.map(({id, title, status, completed_at}) => [id, {id, title, status, completed_at}]));
-    } catch (error) {
-      (await this.#around.api()).warn(`The goals' tasks could not be read: ${errorMessage(error)}`);
-      return new Map();
-    }
   }
 
   async #assess(rows: GoalRow[]): Promise<Goal[]> {
@@ -146,13 +125,14 @@ export class Goals {
       .orderBy('number')
       .execute();
     const links = await db.selectFrom('goal_tasks').selectAll().where('goal_id', 'in', ids).orderBy('id').execute();
-    const tasks = await this.#tasks([...new Set(links.map(({task_id}) => task_id))]);
-    const taskOf = (id: string) => tasks.get(id) ?? {id, title: null, status: 'missing', completed_at: null};
+    const tasks = links.length > 0 ? await readTasks(await this.#around.api(), links) : undefined;
+    const taskOf = (link: TaskLink) =>
+      tasks?.get(link) ?? {id: link.task_id, title: null, status: 'missing', completed_at: null};
     return rows.map((row) =>
       assess(
         row,
         milestones.flatMap(({goal_id, ...milestone}) => (goal_id === row.id ? [milestone] : [])),
-        links.filter(({goal_id}) => goal_id === row.id).map(({task_id}) => taskOf(task_id)),
+        links.filter(({goal_id}) => goal_id === row.id).map(taskOf),
         seconds(new Date()),
       ),
     );

@@ -15,6 +15,10 @@ function registerRecords(api: PluginApi): void {
   }
   const goals = () => (opened ??= open());
   api.registerService('goals', goals);
+  api.on('doctor', async (payload) => {
+    const {addDatabase} = payload as {addDatabase(file: object): void};
+    addDatabase((await import('./database.ts')).goalsFile(api.profile.home));
+  });
   api.onClose(() =>
     opened?.then(
       (store) => store.close(),

@@ -49,13 +49,35 @@ test('progress follows the linked tasks', async () => {
   expect(await box.json(['goals', 'link', 'both', ids[1], '--remove'])).toMatchObject({progress: 100});
 });
 
-test('a database of format 1 opens', async () => {
+test.each([1, 2])('a database of format %i opens', async (format) => {
   const box = sandbox();
-  new Database(join(box.home, 'goals.db')).exec(readFileSync(new URL('format-1.sql', import.meta.url), 'utf8')).close();
+  const dump = readFileSync(new URL(`format-${format}.sql`, import.meta.url), 'utf8');
+  new Database(join(box.home, 'goals.db')).exec(dump).close();
   expect(await box.json(['goals', 'show', 'g_0a'])).toMatchObject({
     title: 'Twelve guides',
     progress: 25,
     milestones: [{number: 1, title: 'Outline', done_at: 1790000500}],
     tasks: [{id: 't_0c3d9e41', status: 'missing'}],
   });
+});
+
+test('a task stays linked whichever board is current, also if its link names no board', async () => {
+  const box = sandbox();
+  const first = await box.json(['kanban', 'create', 'First']);
+  await box.json(['goals', 'create', 'Both', '--task', first.id]);
+  await box.json(['kanban', 'boards', 'create', 'site']);
+  await box.json(['kanban', 'boards', 'switch', 'site']);
+  const second = await box.json(['kanban', 'create', 'Second']);
+  const tasks = [{title: 'First'}, {title: 'Second'}];
+  expect(await box.json(['goals', 'link', 'both', second.id])).toMatchObject({tasks, risks: []});
+
+  // A copy has the same id, and is another task.
+  box.write('copy.json', JSON.stringify({id: first.id, title: 'Copy'}));
+  await box.json(['kanban', 'import', 'copy.json']);
+  expect(await box.json(['kanban', 'list'])).toContainEqual(expect.objectContaining({id: first.id, title: 'Copy'}));
+  expect(await box.json(['goals', 'show', 'both'])).toMatchObject({tasks});
+
+  await box.json(['kanban', 'boards', 'switch', 'default']);
+  new Database(join(box.home, 'goals.db')).exec('update goal_tasks set board = null').close();
+  expect(await box.json(['goals', 'show', 'both'])).toMatchObject({tasks});
 });

@@ -18,5 +18,6 @@ export default function register({api, config}: {api: PluginApi; config: {root: 
   api.on('pre_verify', async (run) =>
     isWorkerSession(api, run.session) ? (await import('./agent/reminder.ts')).remindWorker(api, run) : undefined,
   );
+  api.on('doctor', async (payload) => (await import('./doctor.ts')).addBoards(api.profile, payload));
   registerViews(api, config);
 }

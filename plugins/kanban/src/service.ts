@@ -1,4 +1,6 @@
 import type {PluginApi} from 'hermes/kit';
+import {boardSlugs} from './board/boards.ts';
+import {currentSlug} from './board/location.ts';
 import {findTask} from './board/lookup.ts';
 import type {Task} from './board/model.ts';
 import {hostFromApi, withBoard} from './board/open.ts';
@@ -7,6 +9,8 @@ import {hostFromApi, withBoard} from './board/open.ts';
 export interface KanbanService {
   /** The tasks with these ids or unique prefixes, on the current board or a named one. Unknown ids are left out. */
   tasks(ids: readonly string[], board?: string): Promise<Pick<Task, 'id' | 'title' | 'status' | 'completed_at'>[]>;
+  currentBoard(): string;
+  boards(): Promise<string[]>;
 }
 
 export function createService(api: PluginApi): KanbanService {
@@ -14,6 +18,8 @@ export function createService(api: PluginApi): KanbanService {
     if (error.code !== 'unknown_task') throw error;
   };
   return {
+    currentBoard: () => currentSlug(api.profile),
+    boards: () => boardSlugs(hostFromApi(api)),
     tasks: (ids, name) =>
       withBoard(
         hostFromApi(api),

@@ -1,11 +1,19 @@
-import {existsSync, mkdirSync, readdirSync, renameSync, rmSync} from 'node:fs';
+import {mkdirSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {HermesError, readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
 import {sql} from 'kysely';
 import type {Board} from './board.ts';
 import {workerMayNot} from './edit.ts';
 import {readBoardInfo} from './info.ts';
-import {BOARD_NAME, boardsFolder, currentBoardFile, currentSlug, DEFAULT_BOARD, locateBoard} from './location.ts';
+import {
+  BOARD_NAME,
+  boardsFolder,
+  currentBoardFile,
+  currentSlug,
+  DEFAULT_BOARD,
+  localBoards,
+  locateBoard,
+} from './location.ts';
 import {type BoardHost, openEngine, withBoard} from './open.ts';
 import {boardStats} from './queries.ts';
 
@@ -22,21 +30,21 @@ export async function describeBoard(board: Board) {
 
 async function namedBoards(host: BoardHost): Promise<string[]> {
   const location = locateBoard(host.profile(), DEFAULT_BOARD);
-  if (location.engine === 'sqlite') {
-    const folder = boardsFolder(host.profile().root);
-    const isBoard = (name: string) => ['kanban.db', 'board.json'].some((file) => existsSync(join(folder, name, file)));
-    return existsSync(folder) ? readdirSync(folder).filter(isBoard) : [];
-  }
+  if (location.engine === 'sqlite') return localBoards(host.profile().root);
   const {db} = await openEngine(host, location);
   const query = sql<{slug: string}>`
     select substr(schemaname, 8) as slug from pg_tables where tablename = 'board_meta' and schemaname ~ '^kanban_'`;
   return (await query.execute(db).finally(() => db.destroy())).rows.map(({slug}) => slug);
 }
 
-export async function listBoards(host: BoardHost) {
+export async function boardSlugs(host: BoardHost): Promise<string[]> {
   const named = (await namedBoards(host)).filter((slug) => BOARD_NAME.test(slug) && slug !== DEFAULT_BOARD);
+  return [DEFAULT_BOARD, ...named.sort()];
+}
+
+export async function listBoards(host: BoardHost) {
   const boards = [];
-  for (const slug of [DEFAULT_BOARD, ...named.sort()]) boards.push(await withBoard(host, describeBoard, slug));
+  for (const slug of await boardSlugs(host)) boards.push(await withBoard(host, describeBoard, slug));
   return boards;
 }
 

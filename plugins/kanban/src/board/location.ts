@@ -1,3 +1,4 @@
+import {existsSync, readdirSync} from 'node:fs';
 import {join, resolve} from 'node:path';
 import {expandHome, type Profile, readTextIfExists, UsageError} from 'hermes/kit';
 import {kanbanSettings} from '../settings.ts';
@@ -19,7 +20,14 @@ export interface BoardLocation {
 export const boardsFolder = (root: string) => join(root, 'kanban', 'boards');
 export const currentBoardFile = (root: string) => join(root, 'kanban', 'current');
 
-export function checkSlug(typed: string): string {
+/** The names of the SQLite boards other than the default one. */
+export function localBoards(root: string): string[] {
+  const folder = boardsFolder(root);
+  const isBoard = (name: string) => ['kanban.db', 'board.json'].some((file) => existsSync(join(folder, name, file)));
+  return existsSync(folder) ? readdirSync(folder).filter(isBoard) : [];
+}
+
+function checkSlug(typed: string): string {
   const slug = typed.trim().toLowerCase();
   if (BOARD_NAME.test(slug)) return slug;
   throw new UsageError('invalid_board', `"${typed}" cannot name a board.`, {

@@ -2,7 +2,7 @@ import {existsSync} from 'node:fs';
 import {join} from 'node:path';
 import {errorMessage, HermesError, type OpenDatabase, type PluginApi, type Profile} from 'hermes/kit';
 import {Board, type Change} from './board.ts';
-import {type Engine, openSqlite} from './engine.ts';
+import {type Db, type Engine, openSqlite} from './engine.ts';
 import {type BoardLocation, currentSlug, DEFAULT_BOARD, locateBoard, workerOf} from './location.ts';
 
 /** The number of migrations in `schema.ts`. It is kept in a table, since `user_version` is not ours alone. */
@@ -34,7 +34,7 @@ export async function openEngine(host: BoardHost, {engine, address, slug}: Board
   return (await import('./postgres.ts')).openPostgres(address, slug);
 }
 
-async function formatOf({db}: Engine): Promise<number> {
+async function formatOf(db: Db): Promise<number> {
   try {
     const row = await db.selectFrom('board_meta').select('value').where('key', '=', 'format').executeTakeFirst();
     return Number(row?.value ?? 0);
@@ -42,6 +42,13 @@ async function formatOf({db}: Engine): Promise<number> {
     if (/no such table/.test(errorMessage(error)) || (error as {code?: string}).code === '42P01') return 0;
     throw error;
   }
+}
+
+export async function checkedFormat(db: Db, label: string): Promise<number> {
+  const format = await formatOf(db);
+  if (format <= FORMAT) return format;
+  const message = `${label} has format ${format}, from a newer Hermes; this one reads up to format ${FORMAT}.`;
+  throw new HermesError('database_too_new', message, {suggestion: 'Upgrade Hermes. The board was left as it is.'});
 }
 
 const unknownBoard = (slug: string) =>
@@ -63,11 +70,7 @@ export async function openBoard(
   }
   const engine = await openEngine(host, location);
   try {
-    const format = await formatOf(engine);
-    if (format > FORMAT) {
-      const message = `${engine.label} has format ${format}, from a newer Hermes; this one reads up to format ${FORMAT}.`;
-      throw new HermesError('database_too_new', message, {suggestion: 'Upgrade Hermes. The board was left as it is.'});
-    }
+    const format = await checkedFormat(engine.db, engine.label);
     if (format === 0 && mustExist && engine.kind === 'postgres') throw unknownBoard(slug);
     if (format < FORMAT) await (await import('./schema.ts')).migrate(engine.db, engine);
   } catch (error) {

@@ -2,7 +2,7 @@ import type {Config} from '@oclif/core';
 import {hostOf, type PluginApi, plural} from 'hermes/kit';
 import {currentModel} from '../setup/plan.ts';
 import {type Check, type Outcome, ok, runCheck} from './check.ts';
-import {databaseChecks} from './databases.ts';
+import {type DatabaseFile, databaseChecks} from './databases.ts';
 import {
   backendPrograms,
   homeCheck,
@@ -46,14 +46,16 @@ async function* profileChecks(config: Config, api: PluginApi, options: Options):
   api.runtime.subscribe((event) => {
     if (event.type === 'notice' && event.code === 'plugin_failed') failures.push(event.text);
   });
-  yield* [keysCheck(api), providerCheck(api, options), sqliteCheck(host), ...databaseChecks(host)];
+  yield* [keysCheck(api), providerCheck(api, options), sqliteCheck(host)];
   const added: Check[] = [];
+  const databases: DatabaseFile[] = [];
   await api.emit('doctor', {
     model: await currentModel(api),
     add: (check: Check) => void added.push(check),
+    addDatabase: (file: DatabaseFile) => void databases.push(file),
     addProgram: (program: Program) => void added.push(programCheck(program, host.env)),
   });
-  yield* [pluginsCheck(config, failures), ...added];
+  yield* [...databaseChecks(host, databases), pluginsCheck(config, failures), ...added];
 }
 
 /** Runs the checks in order, giving each outcome as soon as it is known. */
