@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fchmodSync,
   fchownSync,
   fsyncSync,
@@ -15,8 +16,8 @@ import {
 } from 'node:fs';
 import {homedir} from 'node:os';
 import {basename, dirname, isAbsolute, join, relative, sep} from 'node:path';
-import {errorCode} from '../protocol/errors.ts';
-import {decodeText} from './text.ts';
+import {errorCode, HermesError} from '../protocol/errors.ts';
+import {decodeText, groupDigits} from './text.ts';
 
 const isMissing = (error: unknown) => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 
@@ -33,6 +34,16 @@ export function readBytesIfExists(path: string): Buffer | undefined {
 export function readTextIfExists(path: string): string | undefined {
   const bytes = readBytesIfExists(path);
   return bytes && decodeText(bytes).replace(/\r\n?/g, '\n');
+}
+
+/** The same, for a file that should be small: one of more than `maxBytes` is an error, and is not read. */
+export function readSmallText(path: string, maxBytes = 5_000_000): string | undefined {
+  if (existsSync(path) && statSync(path).size > maxBytes) {
+    throw new HermesError('file_too_large', `${path} is larger than ${groupDigits(maxBytes)} bytes.`, {
+      suggestion: 'Shorten it in an editor.',
+    });
+  }
+  return readTextIfExists(path);
 }
 
 /** Where a write to an absolute path would land: follows every link, even to a file not yet made. */

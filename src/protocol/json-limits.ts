@@ -23,3 +23,12 @@ export function jsonExcess(value: unknown, maxValues = Number.POSITIVE_INFINITY)
 
 /** The same for what a client sent. */
 export const requestExcess = (value: unknown) => jsonExcess(value, MAX_REQUEST_VALUES);
+
+/** Runs a validation. Zod passes its findings on as arguments, so some 100,000 of them overflow the stack. */
+export function withinStack<T>(validate: () => T, refuse: (reason: string) => Error): T {
+  try {
+    return validate();
+  } catch (error) {
+    throw error instanceof RangeError ? refuse('A list has too many wrong items to name them.') : error;
+  }
+}

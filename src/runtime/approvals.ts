@@ -7,6 +7,12 @@ import type {CheckedCall, PipelineHost} from '../tools/pipeline.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
 
+/** A pattern can be a whole command, and a part of one would permit nothing. */
+const LONGEST_SHOWN_REMEDY = 1000;
+
+export const shownRemedy = (remedy: string) =>
+  remedy.length > LONGEST_SHOWN_REMEDY ? '(an --allow pattern too long to show; --json has it)' : remedy;
+
 interface Request {
   reason: string;
   patterns: string[];
@@ -73,7 +79,7 @@ export function recordDenial(
   for (let owner: Session | undefined = session; owner; owner = owner.parent) {
     owner.denied.push({tool: tool.name, summary, reason, allow, remedy});
   }
-  const hint = remedy ? ` To permit it: ${remedy}` : '';
+  const hint = remedy ? ` To permit it: ${shownRemedy(remedy)}` : '';
   session.root.notice('warning', 'denied', `Denied ${tool.name} \`${oneLine(summary, 200)}\`: ${reason}.${hint}`);
 }
 

@@ -1,3 +1,4 @@
+import {timerMs} from '../kit/timers.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {EventBody} from '../protocol/events.ts';
 
@@ -11,8 +12,6 @@ interface Question {
   signal: AbortSignal;
   emit(event: EventBody): void;
 }
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The questions that runs are waiting on. */
 export class Questions {
@@ -32,7 +31,7 @@ export class Questions {
         resolve(answer);
       };
       const giveUp = () => close();
-      const timer = setTimeout(giveUp, Math.min(timeoutSeconds * 1000 || MAX_TIMER_MS, MAX_TIMER_MS));
+      const timer = setTimeout(giveUp, timerMs(timeoutSeconds || Number.POSITIVE_INFINITY));
       signal.addEventListener('abort', giveUp);
       this.#open.set(id, {choices, close});
       emit(announce(id));

@@ -3,6 +3,7 @@ import type {PluginApi} from '../kit/api.ts';
 import type {Setting} from '../kit/settings.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
 import type {RuntimeEvent} from '../protocol/events.ts';
+import {withinStack} from '../protocol/json-limits.ts';
 import {type Method, requestSchemas} from '../protocol/requests.ts';
 import type {Runtime} from '../protocol/runtime.ts';
 import {CLOSE_EVENT, createPluginApi} from './plugin-api.ts';
@@ -45,10 +46,10 @@ export class ProfileRuntime implements Runtime {
     if (added) return added(params);
     if (!Object.hasOwn(requestSchemas, method))
       throw new UsageError('unknown_method', `There is no method "${method}".`);
-    const parsed = safeParse(requestSchemas[method as Method], params);
-    if (!parsed.success) {
-      throw new UsageError('invalid_params', `Invalid parameters for ${method}:\n${prettifyError(parsed.error)}`);
-    }
+    const invalid = (reason: string) =>
+      new UsageError('invalid_params', `Invalid parameters for ${method}:\n${reason}`);
+    const parsed = withinStack(() => safeParse(requestSchemas[method as Method], params), invalid);
+    if (!parsed.success) throw invalid(prettifyError(parsed.error));
     this.#core ??= import('./methods.ts').then(({createCoreMethods}) => createCoreMethods(this.#services));
     return (await this.#core).handlers[method as Method](parsed.data as never);
   }) as Runtime['request'];

@@ -56,3 +56,14 @@ test.each([
   flood(child.stdin, 'x'.repeat(1e5));
   expect(await done).toMatchObject({code: 2, stderr: expect.stringContaining(amount)});
 });
+
+test('a request with more faults than a validator can collect is refused as invalid', async () => {
+  const {error} = await overStdio(sandbox()).attempt('session.create', {messages: Array(99_000).fill({})});
+  expect(error).toMatchObject({code: -32602, message: expect.stringContaining('too many wrong items')});
+  const {send} = await served(['ok']);
+  const response = await send('POST /run', {input: 'hi', toolsets: Array(99_000).fill([])});
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    400,
+    expect.stringContaining('too many wrong items'),
+  ]);
+});

@@ -1,6 +1,7 @@
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {sandbox} from '../support/sandbox.ts';
+import {nested} from './support.ts';
 
 const text = (length) => 'x'.repeat(length);
 
@@ -35,4 +36,36 @@ test('a session runs 32 background processes, and refuses the next', async () =>
     expect.stringContaining('Started'),
     expect.stringContaining('32 processes are running'),
   ]);
+});
+
+test('the board refuses deep JSON, in an import or as metadata', async () => {
+  const box = sandbox();
+  const refusal = {code: 2, stderr: expect.stringContaining('nested more than 200 levels')};
+  const load = (field) => box.run(['kanban', 'import', '-'], {input: `{"title": "Deep", ${field}}`});
+  expect(await load(`"body": ${nested(50_000)}`)).toMatchObject(refusal);
+  expect(await load(`"id": "t_00000001", "extra": ${nested(199)}`)).toMatchObject({code: 0});
+  const complete = (depth) => box.run(['kanban', 'complete', 't_00000001', '--metadata', `{"a": ${nested(depth)}}`]);
+  expect(await complete(50_000)).toMatchObject(refusal);
+  expect(await complete(199)).toMatchObject({code: 0});
+});
+
+test('a memory file over 5 MB is left out of the prompt, and left as it is', async () => {
+  const box = sandbox();
+  const note = (name, size) => box.write(join(box.home, 'memories', name), `In ${name}`.padEnd(size, '.'));
+  note('USER.md', 5_000_000);
+  const path = note('MEMORY.md', 5_000_001);
+  const server = await box.model([{calls: [{name: 'memory', args: {action: 'remove', old_text: 'In'}}]}, 'ok']);
+  expect((await box.run(['-z', 'hi'])).stderr).toContain(`${path} is larger than 5,000,000 bytes`);
+  expect(server.requests[0].raw.match(/In \w+\.md/g)).toEqual(['In USER.md']);
+  expect(server.requests[1].toolResults[0]).toContain('is larger than');
+  expect(box.read(path)).toHaveLength(5_000_001);
+});
+
+test('a denial prints its pattern only while that is short enough to use', async () => {
+  const box = sandbox();
+  const remove = (length) => ({name: 'terminal', args: {command: `rm -rf ../${text(length)}`}});
+  await box.model([{calls: [remove(3), remove(100_000)]}, 'ok']);
+  const {stderr} = await box.run(['-z', 'hi']);
+  expect(stderr).toMatch(/--allow .*\/xxx'/);
+  expect(stderr.length).toBeLessThan(3000);
 });

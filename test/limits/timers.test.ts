@@ -10,3 +10,9 @@ test('a timeout of years waits, though Node would fire such a timer at once', as
   expect((await box.run(['-z', 'hi'])).code).toBe(0);
   expect(server.requests[1].toolResults[0]).toContain('Late page');
 });
+
+test('so does that of `fallback test`', async () => {
+  const box = sandbox();
+  await box.model(['OK'], {config: {fallback: {timeout: 1e9}}});
+  expect(await box.json(['fallback', 'test'])).toMatchObject({ok: true});
+});

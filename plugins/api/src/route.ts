@@ -1,4 +1,4 @@
-import {HermesError, type HttpApp, requestExcess, UsageError} from 'hermes/kit';
+import {HermesError, type HttpApp, requestExcess, UsageError, withinStack} from 'hermes/kit';
 import type {Context} from 'hono';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
@@ -53,7 +53,8 @@ export function mountRoute(app: HttpApp, server: Server, route: Route): void {
   app.on(route.method, route.path, async (context) => {
     const caller = new Caller(context.get('access'));
     if (route.needsKey) caller.requireKey('This route');
-    const parsed = z.safeParse(schema, await readInput(context, route), {error: english().localeError});
+    const input = await readInput(context, route);
+    const parsed = withinStack(() => z.safeParse(schema, input, {error: english().localeError}), invalid);
     if (!parsed.success) {
       const faults = parsed.error.issues
         .slice(0, FAULTS_SHOWN)

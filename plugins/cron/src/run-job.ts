@@ -1,7 +1,7 @@
 import {readdirSync, rmSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {join} from 'node:path';
-import {type DeniedCall, errorMessage, HermesError, type PluginApi, writeFileAtomic} from 'hermes/kit';
+import {type DeniedCall, errorMessage, HermesError, type PluginApi, timerMs, writeFileAtomic} from 'hermes/kit';
 import {deliveryTargets} from './delivery.ts';
 import {cronFolder, type Job, skillsOf} from './job-file.ts';
 import {scriptCommand} from './script.ts';
@@ -90,7 +90,7 @@ export async function runJob(api: PluginApi, job: Job, stop: AbortSignal): Promi
   const controller = new AbortController();
   const abort = () =>
     controller.abort(new Error(stop.aborted ? 'Interrupted.' : `Stopped after ${seconds} s (cron.job_timeout).`));
-  const timer = setTimeout(abort, Math.min(seconds * 1000, 2 ** 31 - 1));
+  const timer = setTimeout(abort, timerMs(seconds));
   stop.addEventListener('abort', abort);
   if (stop.aborted) abort();
   await work(api, job, run, controller.signal).catch((error: unknown) => fail(errorMessage(error)));

@@ -1,5 +1,5 @@
 import {join} from 'node:path';
-import {defineSettings, type Profile, readTextIfExists} from 'hermes/kit';
+import {defineSettings, type Profile, readSmallText} from 'hermes/kit';
 
 export const memorySettings = defineSettings({
   memoryEnabled: {key: 'memory.memory_enabled', type: 'boolean', default: true, description: "Keep the agent's notes."},
@@ -51,7 +51,7 @@ export function splitEntries(text: string): string[] {
     .filter(Boolean);
 }
 
-export const readEntries = ({path}: Book) => splitEntries(readTextIfExists(path) ?? '');
+export const readEntries = ({path}: Book) => splitEntries(readSmallText(path) ?? '');
 
 /** In code points, as Hermes Agent counts. */
 export const lengthOf = (entries: readonly string[]) => [...entries.join(SEPARATOR)].length;

@@ -1,6 +1,6 @@
 import {createHash} from 'node:crypto';
 import {join} from 'node:path';
-import {HermesError, type Host, type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {HermesError, type Host, type Profile, readSmallText, withFileLock, writeFileAtomic} from 'hermes/kit';
 import * as z from 'zod/mini';
 import {markStale} from '../database.ts';
 import {name, route} from '../route.ts';
@@ -17,7 +17,7 @@ const LIMIT_KEYS: Partial<Record<Name, string>> = {
 const pathOf = ({home}: Profile, name: Name) => join(home, name === 'SOUL.md' ? '' : 'memories', name);
 
 function readFile(profile: Profile, name: Name) {
-  const content = readTextIfExists(pathOf(profile, name)) ?? '';
+  const content = readSmallText(pathOf(profile, name)) ?? '';
   return {name, content, revision: createHash('sha256').update(content).digest('hex').slice(0, 24)};
 }
 

@@ -1,5 +1,5 @@
 import {hostname} from 'node:os';
-import {HermesError, shorten} from 'hermes/kit';
+import {HermesError, jsonExcess, shorten} from 'hermes/kit';
 import {sql} from 'kysely';
 import {type Board, staleRun, type Transaction} from './board.ts';
 import {invalid, optionalText, storable} from './fields.ts';
@@ -19,6 +19,8 @@ export function handoffColumns({summary, metadata}: Handoff): {summary?: string 
   if (metadata !== undefined && (typeof metadata !== 'object' || !metadata || Array.isArray(metadata))) {
     throw invalid('The metadata must be a JSON object.');
   }
+  const excess = jsonExcess(metadata);
+  if (excess) throw invalid(`The metadata ${excess}.`);
   return {
     ...(summary !== undefined && {summary: optionalText('summary', summary)}),
     ...(metadata !== undefined && {metadata: optionalText('metadata', JSON.stringify(metadata))}),

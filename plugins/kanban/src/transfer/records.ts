@@ -1,4 +1,4 @@
-import {errorMessage, isHermesError, oneLine, UsageError} from 'hermes/kit';
+import {errorMessage, isHermesError, jsonExcess, oneLine, UsageError} from 'hermes/kit';
 import {checkFields, invalid, type TaskFields} from '../board/fields.ts';
 import type {TaskRow} from '../board/model.ts';
 import {type Columns, columnsOf, HISTORY_COLUMNS, plain, TASK_COLUMNS} from './columns.ts';
@@ -63,6 +63,8 @@ export function readJson(text: string): {entries: Entry[]; ignored: string[]} {
   const known = new Map<string, ReturnType<typeof columnsOf>>();
   const entries = parseLines(text).map(({where, value}) => {
     if (!isObject(value)) throw badEntry(where, invalid('A task must be a JSON object.'));
+    const excess = jsonExcess(value);
+    if (excess) throw badEntry(where, invalid(`It ${excess}.`));
     const keys = Object.keys(value);
     const shape = JSON.stringify(keys);
     const columns = known.get(shape) ?? columnsOf(keys);

@@ -1,4 +1,4 @@
-import {describeError, ExitCode, formatTable, type ModelChoice, type PluginApi} from 'hermes/kit';
+import {describeError, ExitCode, formatTable, type ModelChoice, type PluginApi, timerMs} from 'hermes/kit';
 import {choiceOf, findEntry, identityOf, labelOf, readChain} from '../../chain.ts';
 import {Cooldowns} from '../../cooldowns.ts';
 import {entryArg, FallbackCommand} from '../../fallback-command.ts';
@@ -51,7 +51,7 @@ export default class FallbackTest extends FallbackCommand {
 
 /** Resolves with the name of the model that answered. */
 async function ping(api: PluginApi, choice: ModelChoice): Promise<string> {
-  const signal = AbortSignal.timeout(Math.ceil(api.profile.get(settings.timeout) * 1000));
+  const signal = AbortSignal.timeout(timerMs(api.profile.get(settings.timeout)));
   const {message} = await api.askModel({purpose: TEST_PURPOSE, system: '', prompt: 'Reply with OK.', choice, signal});
   return `${message.origin?.provider}/${message.origin?.model}`;
 }
