@@ -16,7 +16,7 @@ const MISSING = [
   {keys: /^terminal\.(backend|env_type)$/, values: ['modal', 'daytona', 'singularity'], what: 'back end'},
   {
     keys: /^tts\.provider$/,
-    values: ['edge', 'gemini', 'xai', 'mistral', 'minimax', 'kittentts', 'neutts', 'deepinfra'],
+    values: ['gemini', 'xai', 'mistral', 'minimax', 'kittentts', 'neutts', 'deepinfra'],
     what: 'speech provider',
   },
   {

@@ -80,3 +80,12 @@ test("config check takes no key of Hermes Agent's for a slip", async () => {
   box.configure({tts: {mistral: {model: 'my-own'}}, terminal: {timeuot: 5}});
   expect((await box.json(['config', 'check'])).warnings).toEqual([expect.stringContaining('terminal.timeuot')]);
 });
+
+test.each([
+  ['edge', []],
+  ['gemini', ['tts.provider']],
+])('the speech provider %s needs a change to %j', async (provider, keys) => {
+  const box = sandbox();
+  box.configure({tts: {provider}});
+  expect((await box.json(['migrate'])).unsupported_settings.map(({key}) => key)).toEqual(keys);
+});
