@@ -20,7 +20,7 @@ export function profileAt(root: string, typedName: string): ProfileLocation {
   return {name, root, home: name === DEFAULT_PROFILE ? root : join(root, 'profiles', folder)};
 }
 
-export function profileExists({name, home}: ProfileLocation): boolean {
+function profileExists({name, home}: ProfileLocation): boolean {
   return name === DEFAULT_PROFILE || Boolean(statSync(home, {throwIfNoEntry: false})?.isDirectory());
 }
 

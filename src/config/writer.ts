@@ -10,7 +10,7 @@ import {encodeLike} from './encoding.ts';
 import type {KeyPath} from './keys.ts';
 import {editConfig} from './yaml-edit.ts';
 
-export const PRIVATE_MODE = 0o600;
+const PRIVATE_MODE = 0o600;
 
 /** Rewrites a file as it is now, while other writers wait. Tells whether anything changed. */
 function rewrite(path: string, edit: (text: string) => string): Promise<boolean> {

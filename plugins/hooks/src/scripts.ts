@@ -1,7 +1,7 @@
 import {createHash} from 'node:crypto';
 import {accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync} from 'node:fs';
-import {basename, delimiter, resolve} from 'node:path';
-import {expandHome} from 'hermes/kit';
+import {basename, resolve} from 'node:path';
+import {expandHome, findProgram} from 'hermes/kit';
 import type {Hook} from './config.ts';
 
 /** Where a hook runs. */
@@ -36,15 +36,13 @@ function firstLine(path: string): string {
   }
 }
 
-function findProgram(program: string, {cwd, env}: Place): string | undefined {
-  const folders = isPath(program) ? [''] : (env.PATH ?? '').split(delimiter);
-  const endings = process.platform === 'win32' ? ['', '.exe'] : [''];
-  return folders.flatMap((folder) => endings.map((ending) => resolve(cwd, folder, program + ending))).find(isFile);
-}
+/** Failing a file that can run, one that lacks only the permission. */
+const locate = (program: string, {cwd, env}: Place) =>
+  findProgram(program, env.PATH, {cwd}) ?? findProgram(program, env.PATH, {cwd, mode: constants.F_OK});
 
 /** Why the hook's program cannot start, in the cases where the system's own error would mislead. */
 export function programProblem({argv: [program]}: Hook, place: Place): string | undefined {
-  const path = findProgram(program, place);
+  const path = locate(program, place);
   if (!path) return `${program} was not found`;
   try {
     accessSync(path, constants.X_OK);
@@ -62,7 +60,7 @@ export function scriptsOf({argv: [program, ...args]}: Hook, place: Place): strin
   const isScript = (path: string) => SCRIPT_NAME.test(path) || firstLine(path).startsWith('#!');
   const isInterpreter = (word: string) => INTERPRETER.test(basename(word));
 
-  const own = isInterpreter(program) ? undefined : findProgram(program, place);
+  const own = isInterpreter(program) ? undefined : locate(program, place);
   const operand = args.find((word) => !word.startsWith('-') && !isInterpreter(word));
   // `sh -c './guard.sh --strict'` names its script inside an argument.
   const inner = args.flatMap((word) => word.split(/[\s;|&()'"=]+/)).filter(Boolean);

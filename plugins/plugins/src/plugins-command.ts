@@ -24,13 +24,6 @@ export abstract class PluginsCommand extends HermesCommand {
     return pick(typed, await this.host.plugins(), (plugin) => plugin.package);
   }
 
-  /** Shows a spinner on a terminal while npm works. */
-  protected async waiting<T>(text: string, work: Promise<T>): Promise<T> {
-    if (!process.stderr.isTTY) return work;
-    const spinner = import('ora').then(({default: ora}) => ora({text, discardStdin: false}).start());
-    return work.finally(async () => (await spinner).stop());
-  }
-
   /** The names in `plugins.disabled`, which may be a list or one text with commas. */
   protected disabled(value = this.host.profile().read(DISABLED)): string[] {
     const names = typeof value === 'string' ? value.split(',') : [value ?? []].flat();

@@ -154,3 +154,20 @@ test('a created plugin builds, passes its test and links', async () => {
     stdout: expect.stringContaining('wrong.ts'),
   });
 });
+
+test('an update goes on to the last plugin when nobody reads its output', async () => {
+  const box = sandbox();
+  const names = ['one', 'two'];
+  const release = (name, version) =>
+    box.write(`${name}/package.json`, JSON.stringify({name: `hermes-plugin-${name}`, version, oclif: {}}));
+  for (const name of names) {
+    release(name, '1.0.0');
+    await box.json(['plugins', 'install', `./${name}`]);
+    release(name, '2.0.0');
+  }
+  const {child, done} = box.start(['plugins', 'update']);
+  child.stdout.destroy();
+  expect((await done).code).toBe(0);
+  const {stdout} = await box.run(['plugins', 'list']);
+  for (const name of names) expect(stdout).toMatch(new RegExp(`\\b${name} .*2\\.0\\.0`));
+});

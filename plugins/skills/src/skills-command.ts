@@ -37,11 +37,4 @@ export abstract class SkillsCommand extends HermesCommand {
       rows.length ? await formatTable(['Name', 'Category', 'Source', 'Status', 'Description'], rows) : 'No skills.',
     );
   }
-
-  /** Shows a spinner on a terminal while `work` runs. */
-  protected async waiting<T>(text: string, work: () => Promise<T>): Promise<T> {
-    if (!process.stderr.isTTY) return work();
-    const spinner = (await import('ora')).default({text: oneLine(text, 70), discardStdin: false}).start();
-    return work().finally(() => spinner.stop());
-  }
 }

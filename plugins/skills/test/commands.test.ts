@@ -130,3 +130,16 @@ test("hashes agree with Hermes Agent's, which sorts paths part by part", () => {
     'sha256:ca56a1bb65229a14',
   ]);
 });
+
+test('an update goes on to the last skill when nobody reads its output', async () => {
+  const box = sandbox();
+  const names = ['one', 'two', 'three'];
+  const files = (body) => Object.fromEntries(names.map((name) => [`${name}/SKILL.md`, document(name, body)]));
+  const {commit} = repository(box, files('Old'));
+  for (const name of names) await box.json(['skills', 'install', `acme/kit/${name}`, '--yes']);
+  commit(files('New'));
+  const {child, done} = box.start(['skills', 'update', '--yes']);
+  child.stdout.destroy();
+  expect((await done).code).toBe(0);
+  for (const name of names) expect(box.read(join(box.home, 'skills', name, 'SKILL.md'))).toBe(document(name, 'New'));
+});

@@ -10,7 +10,7 @@ const REMOTE = 'list ls show search stats runs create comment assign link unlink
 );
 
 /** Splits at spaces outside quotes. A quote counts only at the start of a word, so "don't" needs no care. */
-export function splitWords(line: string): string[] {
+function splitWords(line: string): string[] {
   return [...line.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^”]*)”)(?=\s|$)|\S+/g)].map(
     ([whole, flag = '', ...quoted]) => {
       const inside = quoted.find((text) => text !== undefined);

@@ -4,7 +4,7 @@ import type {Board} from '../board/board.ts';
 import {fileNameOf} from '../board/location.ts';
 import {FINISHED} from '../board/model.ts';
 
-export const scratchPath = ({location}: Board, id: string) => join(location.folder, 'workspaces', fileNameOf(id));
+const scratchPath = ({location}: Board, id: string) => join(location.folder, 'workspaces', fileNameOf(id));
 
 /** Lies beside the folder, so that the folder starts empty. It is the proof that we made that. */
 const markOf = (folder: string) => `${folder}.scratch`;

@@ -1,6 +1,6 @@
 import {accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, statSync} from 'node:fs';
-import {delimiter, dirname, join} from 'node:path';
-import {type Environment, type Host, type ProfileLocation, shellQuote} from 'hermes/kit';
+import {dirname, join} from 'node:path';
+import {type Environment, findProgram, type Host, type ProfileLocation, shellQuote} from 'hermes/kit';
 import {type Check, ok} from './check.ts';
 
 function allows(path: string, mode: number): boolean {
@@ -102,10 +102,7 @@ export function backendPrograms(backend: string): Program[] {
 export const programCheck = ({names, purpose, required}: Program, env: Environment): Check => ({
   name: names[0] ?? 'program',
   run() {
-    const folders = (env.PATH ?? '').split(delimiter).filter(Boolean);
-    const path = names
-      .flatMap((name) => folders.map((folder) => join(folder, name)))
-      .find((candidate) => allows(candidate, constants.X_OK) && statSync(candidate).isFile());
+    const path = names.map((name) => findProgram(name, env.PATH)).find(Boolean);
     if (path) return ok(path);
     const remedy = `Install ${names.join(' or ')} for ${purpose}.`;
     return {status: required ? 'failed' : 'warning', message: 'Not on the PATH.', remedy};

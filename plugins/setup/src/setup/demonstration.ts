@@ -1,5 +1,5 @@
-import {HermesError, InterruptedError, oneLine, type Runtime} from 'hermes/kit';
-import {tell, withSpinner} from './verify.ts';
+import {HermesError, InterruptedError, oneLine, type Runtime, withSpinner} from 'hermes/kit';
+import {tell} from './verify.ts';
 
 const DEMONSTRATION =
   'Run `ls` to see what is in the current folder, then say in two sentences what you found. Change nothing.';

@@ -1,4 +1,4 @@
-import {ExitCode, errorCode, isHermesError, type ListedModel, plural} from 'hermes/kit';
+import {ExitCode, errorCode, isHermesError, type ListedModel, plural, withSpinner} from 'hermes/kit';
 import {
   type Draft,
   EMBEDDED,
@@ -12,7 +12,7 @@ import {
 } from './plan.ts';
 import {askKey, askModel, askText, choose, type Option} from './questions.ts';
 import type {Survey} from './survey.ts';
-import {type Context, tell, verify, withSpinner} from './verify.ts';
+import {type Context, tell, verify} from './verify.ts';
 
 /** Resolves with a tested plan, or with undefined for the model that is already set. */
 type Path = () => Promise<Plan | undefined>;

@@ -1,21 +1,13 @@
-import {accessSync, constants} from 'node:fs';
 import {mkdtemp, rm} from 'node:fs/promises';
 import {tmpdir} from 'node:os';
-import {delimiter, join} from 'node:path';
-import {oneLine, type PluginApi, type ProcessOptions, type ProcessResult, runProcess} from 'hermes/kit';
+import {join} from 'node:path';
+import {findProgram, oneLine, type PluginApi, type ProcessOptions, type ProcessResult, runProcess} from 'hermes/kit';
 
 export type Command = readonly [program: string, ...args: string[]];
 export type Machine = Pick<PluginApi, 'profile' | 'childEnv'>;
 
 export function isInstalled(machine: Machine, program: string): boolean {
-  return (machine.childEnv().PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
+  return findProgram(program, machine.childEnv().PATH) !== undefined;
 }
 
 export function run(machine: Machine, [program, ...args]: Command, options: Partial<ProcessOptions>) {

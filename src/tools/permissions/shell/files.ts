@@ -10,7 +10,7 @@ const MAX_MATCHES = 500;
 export const isStream = (path: string) => STREAMS.test(path);
 
 /** Not normalised, because `link/..` is not where its text suggests. */
-export const within = (folder: string, path: string) =>
+const within = (folder: string, path: string) =>
   isAbsolute(path) || path.startsWith(ANYTHING) ? path : `${folder}${sep}${path}`;
 
 /** Where `cd` leads, which does go by the text. */

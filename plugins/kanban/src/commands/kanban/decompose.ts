@@ -1,4 +1,4 @@
-import {plural} from 'hermes/kit';
+import {plural, withSpinner} from 'hermes/kit';
 import {decomposeTask} from '../../agent/decompose.ts';
 import {KanbanCommand, taskArg} from '../../cli/command.ts';
 import {taskTable} from '../../cli/format.ts';
@@ -12,14 +12,7 @@ export default class Decompose extends KanbanCommand {
     const {args, flags} = await this.parse(Decompose);
     const board = await this.board(flags);
     const api = await this.host.api();
-    const {default: ora} = await import('ora');
-    const spinner = ora({
-      text: 'Planning',
-      discardStdin: false,
-      hideCursor: false,
-      isSilent: !process.stderr.isTTY,
-    }).start();
-    const split = await decomposeTask(board, api, args.id, this.interrupts()).finally(() => spinner.stop());
+    const split = await withSpinner('Planning', () => decomposeTask(board, api, args.id, this.interrupts()));
     this.log(taskTable(split.subtasks));
     this.remark(`${split.task_id} now waits for ${plural(split.subtasks.length, 'subtask')}.`);
     return split;

@@ -8,6 +8,7 @@ import {
   shellQuote,
   shortPluginName,
   UsageError,
+  withSpinner,
 } from 'hermes/kit';
 import {PluginsCommand} from '../../plugins-command.ts';
 import {scaffold} from '../../scaffold.ts';
@@ -41,7 +42,7 @@ export default class PluginsCreate extends PluginsCommand {
 
     const linking = `\`hermes plugins link ${shellQuote(folder)}\``;
     try {
-      if (flags.link) await this.waiting('Building', store.link(folder, {install: true}));
+      if (flags.link) await withSpinner('Building', () => store.link(folder, {install: true}));
     } catch (error) {
       if (error instanceof InterruptedError) throw error;
       const message = `The plugin is in ${folder}, but not linked. ${errorMessage(error)}`;

@@ -1,4 +1,5 @@
 import {Args, Flags} from '@oclif/core';
+import {withSpinner} from 'hermes/kit';
 import {PluginsCommand} from '../../plugins-command.ts';
 import {parseSource} from '../../source.ts';
 
@@ -20,6 +21,6 @@ export default class PluginsInstall extends PluginsCommand {
     const {args, flags} = await this.parse(PluginsInstall);
     const source = parseSource(args.source, flags.ref);
     const store = await this.store();
-    return this.added('Installed', await this.waiting('Installing', store.install(source)));
+    return this.added('Installed', await withSpinner('Installing', () => store.install(source)));
   }
 }

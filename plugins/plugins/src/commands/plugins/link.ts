@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {expandHome} from 'hermes/kit';
+import {expandHome, withSpinner} from 'hermes/kit';
 import {PluginsCommand} from '../../plugins-command.ts';
 
 export default class PluginsLink extends PluginsCommand {
@@ -13,6 +13,6 @@ export default class PluginsLink extends PluginsCommand {
   async run() {
     const {args, flags} = await this.parse(PluginsLink);
     const store = await this.store();
-    return this.added('Linked', await this.waiting('Linking', store.link(expandHome(args.folder), flags)));
+    return this.added('Linked', await withSpinner('Linking', () => store.link(expandHome(args.folder), flags)));
   }
 }

@@ -1,10 +1,11 @@
 import {Args} from '@oclif/core';
-import {ExitCode, errorMessage, InterruptedError} from 'hermes/kit';
+import {ExitCode, errorMessage, InterruptedError, withSpinner} from 'hermes/kit';
 import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsUpdate extends PluginsCommand {
   static override summary = 'Install plugins again from where they came.';
   static override examples = ['<%= config.bin %> plugins update', '<%= config.bin %> plugins update notes'];
+  static override outlivesReader = true;
   static override args = {name: Args.string({description: 'The plugin; all installed ones by default.'})};
 
   async run() {
@@ -17,7 +18,7 @@ export default class PluginsUpdate extends PluginsCommand {
     const [updated, failed] = [[], []] as [object[], object[]];
     for (const {name, url, tag = 'latest'} of chosen) {
       try {
-        const pjson = await this.waiting(`Updating ${name}`, store.install(url ? {url} : {name, tag}));
+        const pjson = await withSpinner(`Updating ${name}`, () => store.install(url ? {url} : {name, tag}));
         updated.push(this.added('Now at', pjson));
       } catch (error) {
         if (chosen.length === 1 || error instanceof InterruptedError) throw error;

@@ -1,5 +1,5 @@
 import {Args} from '@oclif/core';
-import {decodeText} from 'hermes/kit';
+import {decodeText, withSpinner} from 'hermes/kit';
 import {fetchSkill} from '../../hub/fetch.ts';
 import {findSkill} from '../../library/lookup.ts';
 import {documentIn} from '../../library/tree.ts';
@@ -29,7 +29,7 @@ export default class SkillsInspect extends SkillsCommand {
 
   private async preview(text: string) {
     const fetching = () => fetchSkill(this.library, text, process.cwd());
-    const {meta, tree, source, identifier} = await this.waiting(`Fetching ${text}`, fetching);
+    const {meta, tree, source, identifier} = await withSpinner(`Fetching ${text}`, fetching);
     return {
       name: meta.name,
       description: meta.description,

@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, oneLine, plural} from 'hermes/kit';
+import {confirm, oneLine, plural, withSpinner} from 'hermes/kit';
 import {type Fetched, fetchSkill} from '../../hub/fetch.ts';
 import {destinationOf, installSkill, renamed} from '../../hub/install.ts';
 import {checkName} from '../../library/document.ts';
@@ -28,7 +28,7 @@ export default class SkillsInstall extends SkillsCommand {
   async run() {
     const {args, flags} = await this.parse(SkillsInstall);
     const name = flags.name === undefined ? undefined : checkName(flags.name);
-    const found = await this.waiting(`Fetching ${args.source}`, () =>
+    const found = await withSpinner(`Fetching ${args.source}`, () =>
       fetchSkill(this.library, args.source, process.cwd()),
     );
     const skill = renamed(found, name ?? found.meta.name);

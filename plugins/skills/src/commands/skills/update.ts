@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, errorMessage, HermesError} from 'hermes/kit';
+import {confirm, errorMessage, HermesError, withSpinner} from 'hermes/kit';
 import {fetchLatest, installSkill} from '../../hub/install.ts';
 import {diffTrees} from '../../library/diff.ts';
 import type {OwnedSkill} from '../../library/inventory.ts';
@@ -10,6 +10,7 @@ import {SkillsCommand, yesFlag} from '../../skills-command.ts';
 export default class SkillsUpdate extends SkillsCommand {
   static override summary = 'Update installed skills from their sources.';
   static override examples = ['<%= config.bin %> skills update', '<%= config.bin %> skills update pdf --force --yes'];
+  static override outlivesReader = true;
   static override args = {name: Args.string({description: 'One skill; all by default.'})};
   static override flags = {
     force: Flags.boolean({summary: 'Also replace skills that you changed.'}),
@@ -26,7 +27,7 @@ export default class SkillsUpdate extends SkillsCommand {
     const skills: {name: string; status: string}[] = [];
     const failures: string[] = [];
     for (const skill of chosen) {
-      const latest = await this.waiting(`Checking ${skill.name}`, () => fetchLatest(this.library, skill)).catch(
+      const latest = await withSpinner(`Checking ${skill.name}`, () => fetchLatest(this.library, skill)).catch(
         (error) => {
           if (args.name) throw error;
           failures.push(`${skill.name}: ${errorMessage(error)}`);
