@@ -12,6 +12,7 @@ import {completeReply} from './reply.ts';
 import {checkDraft, limitStream, limitText} from './reply-limits.ts';
 import {readFrames} from './transport/frames.ts';
 import {createTransport, type NetworkOptions} from './transport/http.ts';
+import {withWrittenCall} from './written-call.ts';
 
 export const ADAPTERS: Record<WireFormat, () => Promise<{adapter: Adapter}>> = {
   chat_completions: () => import('./chat/index.ts'),
@@ -34,7 +35,7 @@ const FIRST_WAIT_MS: Partial<Record<ProviderError['code'], number>> = {
 /** Sends requests to one model, over connections that it keeps, and learns what the server refuses. */
 export async function createClient(
   initial: Target,
-  network: NetworkOptions & {maxRetries: number},
+  network: NetworkOptions & {maxRetries: number; readsWrittenCalls: boolean},
 ): Promise<Model['generate']> {
   const {endpoint} = initial;
   const url = new URL(endpoint.baseUrl);
@@ -79,7 +80,8 @@ export async function createClient(
       };
       try {
         const {draft, limits} = await attempt(body, {...options, onEvent});
-        const reply = {...completeReply(draft, request, target), ...(limits.length > 0 && {limits})};
+        const meant = network.readsWrittenCalls ? withWrittenCall(draft, request) : draft;
+        const reply = {...completeReply(meant, request, target), ...(limits.length > 0 && {limits})};
         if (learned.fast && !target.fast) {
           options.onEvent({
             type: 'notice',

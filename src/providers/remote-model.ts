@@ -5,6 +5,7 @@ import type {Target} from './adapter.ts';
 import {localPrice} from './catalog/prices.ts';
 import {type Endpoint, publicAddress} from './endpoint.ts';
 import {EFFORTS, type Effort, modelSettings} from './settings.ts';
+import {vendorAt} from './vendors.ts';
 
 export function requireModelName(choice: ModelChoice, provider: string): string {
   if (choice.model) return choice.model;
@@ -53,7 +54,8 @@ export function networkOptions(profile: Profile) {
 /** A model behind an HTTP endpoint. The code that talks to it loads with the first request. */
 export function remoteModel(endpoint: Endpoint, choice: ModelChoice, profile: Profile): Model {
   const target = targetOf(endpoint, choice);
-  const network = networkOptions(profile);
+  const readsWrittenCalls = profile.get(modelSettings.writtenCalls) ?? !vendorAt(endpoint.baseUrl);
+  const network = {...networkOptions(profile), readsWrittenCalls};
   let client: Promise<Model['generate']> | undefined;
   return {
     provider: target.endpoint.provider,

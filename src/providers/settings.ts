@@ -27,6 +27,11 @@ export const modelSettings = defineSettings({
     type: 'string',
     description: 'The wire format: chat_completions, anthropic_messages or codex_responses.',
   },
+  writtenCalls: {
+    key: 'model.written_calls',
+    type: 'boolean',
+    description: 'Run a tool call that the model writes as text. Unset: only on a server of your own.',
+  },
   aliases: {key: 'model.aliases', type: 'data', description: 'Short names for models, each as provider/model.'},
   aliasEntries: {
     key: 'model_aliases',
