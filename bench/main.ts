@@ -26,7 +26,8 @@ const wanted = suites.includes(size) ? [hermes, ...peers] : peers;
 const installs: Installs = isIsolated()
   ? JSON.parse(process.env.HERMES_BENCH_INSTALLS ?? '{}')
   : Object.fromEntries(wanted.map((contender) => [contender.id, install(contender)]));
-if (needsNamespace) process.exit(rerunIsolated('bench/main.ts', {HERMES_BENCH_INSTALLS: JSON.stringify(installs)}));
+if (needsNamespace)
+  process.exit(await rerunIsolated('bench/main.ts', {HERMES_BENCH_INSTALLS: JSON.stringify(installs)}));
 
 const ours = new Bench(hermes, installs[hermes.id]);
 const others = peers.map((peer) => new Bench(peer, installs[peer.id]));

@@ -1,4 +1,5 @@
-import {spawnSync} from 'node:child_process';
+import {spawn, spawnSync} from 'node:child_process';
+import {once} from 'node:events';
 import {networkInterfaces} from 'node:os';
 import {join} from 'node:path';
 import {ROOT} from '../folders.ts';
@@ -32,12 +33,13 @@ export function requireNamespaces(): void {
  * Runs a TypeScript program of this repository again, with the same arguments, where there is only loopback.
  * Servers outside cannot be reached from there, not even on 127.0.0.1. Returns the exit status.
  */
-export function rerunIsolated(entry: string, env: Record<string, string> = {}): number {
+export async function rerunIsolated(entry: string, env: Record<string, string> = {}): Promise<number> {
   requireNamespaces();
   const program = [process.execPath, join(ROOT, 'scripts', 'run-ts.mjs'), entry, ...process.argv.slice(2)];
-  const {status} = spawnSync('unshare', [...unshareArguments(), ...program], {
+  const child = spawn('unshare', [...unshareArguments(), ...program], {
     stdio: 'inherit',
     env: {...process.env, ...env, [MARK]: '1'},
   });
+  const [status] = await once(child, 'exit');
   return status ?? 1;
 }
