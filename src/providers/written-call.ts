@@ -46,7 +46,8 @@ export function withWrittenCall(draft: Draft, request: ModelRequest): Draft {
 
   const start = opening.index + lead.length;
   const {value, rest = ''} = leadingObject(content.slice(start)) ?? {};
-  const args = isObject(value) ? (value.arguments ?? value.parameters) : undefined;
+  // With a description, it is the tool's definition.
+  const args = isObject(value) && !value.description ? (value.arguments ?? value.parameters) : undefined;
   if (!isObject(args)) return draft;
 
   const before = content.slice(0, tag ? content.lastIndexOf(tag, start) : opening.index).trim();

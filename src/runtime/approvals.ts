@@ -4,14 +4,9 @@ import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/pe
 import {judge, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
 import type {CheckedCall, PipelineHost} from '../tools/pipeline.ts';
+import {shownRemedy} from './remedy.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
-
-/** A pattern can be a whole command, and a part of one would permit nothing. */
-const LONGEST_SHOWN_REMEDY = 1000;
-
-export const shownRemedy = (remedy: string) =>
-  remedy.length > LONGEST_SHOWN_REMEDY ? '(an --allow pattern too long to show; --json has it)' : remedy;
 
 interface Request {
   reason: string;

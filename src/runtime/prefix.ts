@@ -8,6 +8,8 @@ export function lastPrefix(entries: readonly Entry[]): Prefix | undefined {
 }
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+/** A session keeps the order of tools that it began with, and so its cache. */
+const byName = (tools: readonly ToolSpec[]) => tools.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 
 /** The stored prefix while it fits the session's folder, tools and instructions; else a new one. */
 export async function currentPrefix(session: Session, listed: readonly ToolSpec[]): Promise<Prefix> {
@@ -15,7 +17,8 @@ export async function currentPrefix(session: Session, listed: readonly ToolSpec[
   const {cwd, choice, toolsets, instructions, model, ignoreRules} = session.setup;
   const tools = listed.map(({name, description, parameters}) => ({name, description, parameters}));
   const stored = session.isPromptStale ? undefined : lastPrefix(session.entries);
-  const fits = stored && same([stored.cwd, stored.tools, stored.instructions], [cwd, tools, instructions]);
+  const fits =
+    stored && same([stored.cwd, byName(stored.tools), stored.instructions], [cwd, byName(tools), instructions]);
   if (fits && same([stored.choice, stored.toolsets], [choice, toolsets])) return stored;
 
   const {system, sections} = fits

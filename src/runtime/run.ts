@@ -1,4 +1,5 @@
 import {type AnswerFormat, createAnswerCheck} from '../agent/answer-check.ts';
+import {remindOfTools} from '../agent/helplessness.ts';
 import {runLoop} from '../agent/loop.ts';
 import {plural} from '../kit/text.ts';
 import {describeError, HermesError, InterruptedError, UsageError} from '../protocol/errors.ts';
@@ -9,6 +10,7 @@ import type {Response} from '../protocol/results.ts';
 import {conversationOf} from './conversation.ts';
 import {noticeOf} from './model-calls.ts';
 import {ensurePrefix} from './prefix.ts';
+import {shownRemedy} from './remedy.ts';
 import {aboutRun, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
 import {chooseTools, offerTools, toolsFromSources} from './session-tools.ts';
@@ -52,6 +54,8 @@ async function converse(run: RunScope, prompt: Prompt, format: AnswerFormat | un
 
   const {model} = session.setup;
   const checkAnswer = createAnswerCheck(format);
+  const canAct = session.setup.permissions !== 'read-only' && listed.some(({name}) => name === 'terminal');
+  const remind = (answer: string) => (canAct ? remindOfTools(answer, session.messages()) : undefined);
   return runLoop({
     generate: (request, onEvent) => model.generate(request, {signal, onEvent, purpose: 'chat', sessionId: session.id}),
     conversation: conversationOf(run, prefix, prompt.output_schema),
@@ -59,7 +63,7 @@ async function converse(run: RunScope, prompt: Prompt, format: AnswerFormat | un
     admit: async (call) => (await import('./tool-calls.ts')).admitToRun(run, callable, call),
     async review(answer) {
       if (session.hasSteering) return {};
-      const objection = checkAnswer(answer) ?? (await verify(run, answer));
+      const objection = checkAnswer(answer) ?? remind(answer) ?? (await verify(run, answer));
       return objection === undefined && !session.hasSteering ? undefined : {objection};
     },
     maxTurns,
@@ -108,7 +112,7 @@ function unfinishedAnswer(session: Session, start: number): string {
 function deniedCallsError({denied}: Session): HermesError {
   const remedies = new Set(denied.flatMap(({remedy}) => remedy ?? []));
   return new HermesError('denied', `The run had ${plural(denied.length, 'denied tool call')}.`, {
-    suggestion: remedies.size > 0 ? `To permit: ${[...remedies].join(' ')}` : undefined,
+    suggestion: remedies.size > 0 ? `To permit: ${[...remedies].map(shownRemedy).join(' ')}` : undefined,
   });
 }
 

@@ -37,6 +37,11 @@ export async function toolsFromSources(session: Session): Promise<RegisteredTool
   return (await Promise.all(lists)).flat();
 }
 
+/** A small model reaches for the first tool that it is shown. */
+const LISTED_FIRST = ['terminal', 'read_file', 'write_file', 'patch', 'search_files'];
+const rank = ({name}: RegisteredTool) =>
+  LISTED_FIRST.includes(name) ? LISTED_FIRST.indexOf(name) : LISTED_FIRST.length;
+
 /** What a request lists in full, and everything that the model may call. */
 export function offerTools(session: Session): {listed: ToolDefinition[]; callable: ToolDefinition[]} {
   const view = session.forPlugins();
@@ -47,7 +52,7 @@ export function offerTools(session: Session): {listed: ToolDefinition[]; callabl
     !session.setup.toolsets?.includes(toolset);
   const bridge = bridgeTools(session.tools.filter(isDeferred));
   return {
-    listed: [...session.tools.filter((tool) => !isDeferred(tool)), ...bridge],
+    listed: [...session.tools.filter((tool) => !isDeferred(tool)).sort((a, b) => rank(a) - rank(b)), ...bridge],
     callable: [...session.tools, ...bridge],
   };
 }

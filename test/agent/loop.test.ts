@@ -155,10 +155,10 @@ test('--toolsets limits what is offered and what can run', async () => {
   const server = await box.model([call('terminal', {command: 'touch ran'}), 'ok']);
   await box.run(['-z', 'go', '-t', 'file']);
   expect(server.requests[0].body.tools.map((tool) => tool.function.name)).toEqual([
-    'patch',
     'read_file',
-    'search_files',
     'write_file',
+    'patch',
+    'search_files',
   ]);
   expect(box.exists('ran')).toBe(false);
 
@@ -177,3 +177,20 @@ test.each(['openai', 'anthropic'])(
     expect(Buffer.byteLength(server.requests[0].raw)).toBeLessThanOrEqual(5000);
   },
 );
+
+describe('a model that says it cannot reach files', () => {
+  const HELPLESS = "I'm unable to edit files directly. Open an editor.";
+
+  test.each([
+    ['is reminded of its tools', [HELPLESS, call('terminal', {command: 'true'}), 'Done.'], []],
+    ['is reminded only once', [HELPLESS, "I can't directly access files."], []],
+    ['is believed after it has tried', [call('read_file', {path: 'none'}), HELPLESS], []],
+    ['is believed in read-only mode', [HELPLESS], ['--permissions', 'read-only']],
+    ['is believed without a shell', [HELPLESS], ['-t', 'none']],
+    ['is not one that declines something else', ["I can't tell the weather tomorrow. No files would help."], []],
+  ])('%s', async (_, script, flags) => {
+    const box = sandbox();
+    await box.model(script);
+    expect(await box.run(['-z', 'go', ...flags])).toMatchObject({code: 0, stdout: `${script.at(-1)}\n`});
+  });
+});

@@ -65,7 +65,7 @@ test('a denial prints its pattern only while that is short enough to use', async
   const box = sandbox();
   const remove = (length) => ({name: 'terminal', args: {command: `rm -rf ../${text(length)}`}});
   await box.model([{calls: [remove(3), remove(100_000)]}, 'ok']);
-  const {stderr} = await box.run(['-z', 'hi']);
+  const {stderr} = await box.run(['-z', 'hi', '--fail-on-denied']);
   expect(stderr).toMatch(/--allow .*\/xxx'/);
   expect(stderr.length).toBeLessThan(3000);
 });

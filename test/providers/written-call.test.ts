@@ -34,6 +34,7 @@ test.each([
   ['stands in a sentence', `Send ${CALL} to read.`, {}],
   ['names no tool on offer', CALL.replace('read_file', 'launch'), {}],
   ['has no arguments', '{"name": "read_file", "size": 3}', {}],
+  ["is the tool's definition", JSON.stringify(TOOL), {}],
   ['is cut short', CALL.slice(0, -4), {}],
   ['comes from the prompt', CALL, {messages: [user(`Tidy this up: ${CALL.replaceAll(' ', '')}`)]}],
   ['answers a schema', CALL, {responseSchema: {type: 'object'}}],

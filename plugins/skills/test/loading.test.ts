@@ -232,3 +232,14 @@ test('the protocol creates, lists, views, pins and toggles skills, and checks it
   await expect(request('create', {content: 'No front matter'})).rejects.toThrow('has no name');
   expect(readdirSync(join(box.home, 'skills/web'))).toEqual(['panel']);
 });
+
+test.each([
+  [8192, false],
+  [8193, true],
+])("a window of %i tokens lists the user's skills, and the built-in ones: %s", async (context_length, isListed) => {
+  const box = sandbox();
+  put(box, 'own');
+  const index = await (await agent(box, {config: {model: {context_length}}})).index();
+  expect(index).toContain('own: About own');
+  expect([index.includes('find-the-bug'), index.includes('skill_manage')]).toEqual([isListed, isListed]);
+});

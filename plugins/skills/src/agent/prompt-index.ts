@@ -1,3 +1,4 @@
+import {readdirSync} from 'node:fs';
 import {oneLine, type PluginApi, type PromptContext, plural} from 'hermes/kit';
 import {loadCatalog, type Skill} from '../library/catalog.ts';
 import type {Library} from '../library/library.ts';
@@ -6,6 +7,8 @@ import {settings} from '../settings.ts';
 
 const HEADING = 'Skills (when one fits the task, load it with skill_view first):';
 const LEARNING = 'When you have worked out a procedure that will be needed again, save it with skill_manage.';
+/** A model with a window this small takes general skills for tools, or talks about them instead of working. */
+const SMALL_WINDOW = 8192;
 const MAX_WARNINGS = 5;
 /** When not all fit, descriptions get this share, and bare names the rest. */
 const DESCRIBED_SHARE = 0.65;
@@ -74,12 +77,14 @@ async function fitting(api: PluginApi, skills: Skill[], {tools, session}: Prompt
 }
 
 export async function renderIndex(api: PluginApi, library: Library, context: PromptContext): Promise<string> {
-  const {session, tools, cwd} = context;
+  const {session, tools, cwd, contextWindow = Number.POSITIVE_INFINITY} = context;
   const {skills, problems} = await loadCatalog(library, cwd);
-  const offered = await fitting(api, skills, context);
+  const isSmall = contextWindow <= SMALL_WINDOW;
+  const leftOut = isSmall ? readdirSync(library.shipped) : [];
+  const offered = (await fitting(api, skills, context)).filter(({name}) => !leftOut.includes(name));
   const bytes = library.profile.get(settings.indexTokens) * 4 - sizeOf(HEADING);
   const lines = offered.length > 0 ? [HEADING, ...listWithin(library, offered, bytes, problems)] : [];
-  if (tools.includes('skill_manage') && session.permissions !== 'read-only') lines.push(LEARNING);
+  if (!isSmall && tools.includes('skill_manage') && session.permissions !== 'read-only') lines.push(LEARNING);
 
   const untold = problems.splice(MAX_WARNINGS).length;
   if (untold > 0) problems.push(`\`hermes skills list\` shows ${plural(untold, 'more problem')}.`);
