@@ -4,6 +4,7 @@ import {copyFileSync, existsSync, mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {text} from 'node:stream/consumers';
 import {type Contender, hermes, prepare} from '../bench/peers/index.ts';
+import {canConfine, confined} from './confine.ts';
 import {type Cost, MOST_STEPS, startMeter, type Upstream} from './meter.ts';
 import type {Place} from './task.ts';
 
@@ -38,10 +39,14 @@ export function onServer(
   upstream: Upstream,
   model: {name: string; contextLength: number},
 ): Runner {
+  const isConfined = canConfine();
+  if (!isConfined && contender !== hermes) throw new Error(`${contender.name} runs only under bubblewrap (bwrap).`);
   return async (prompt, place) => {
     const meter = await startMeter(upstream);
     const env = prepare(contender, {...place, model: {...model, url: meter.url}});
-    const {answer, ...ending} = await run(contender.command, contender.agent?.oneShot(prompt) ?? [], place.cwd, env);
+    const command = isConfined ? confined(contender.command, place.home) : contender.command;
+    const args = isConfined ? (contender.agent?.oneShot(prompt) ?? []) : ['-z', prompt];
+    const {answer, ...ending} = await run(command, args, place.cwd, env);
     const {cost, requests, hasAnswered} = await meter.close();
     if (!hasAnswered) throw noModel(contender, ending.stderr || answer);
     return {answer, ...cost, log: {...ending, lastRequest: requests.at(-1)}};
