@@ -34,7 +34,7 @@ const terminal: ToolDefinition<TerminalArgs> = {
   parameters: schema(['command'], {
     command: field('string'),
     timeout: field('number', 'Seconds'),
-    workdir: field('string', 'For this call only'),
+    workdir: field('string', 'Another folder, for this call only'),
     background: field('boolean', 'For servers and long jobs'),
   }),
   effects: ({command, workdir}, context) => [{kind: 'command', command, cwd: resolvePath(workdir, context)}],
@@ -69,7 +69,7 @@ const readFile: ToolDefinition<ReadArgs> = {
   parameters: schema(['path'], {
     path: PATH,
     offset: field('integer', 'First line, from 1'),
-    limit: field('integer', 'Most lines'),
+    limit: field('integer', 'Most lines. Default: 2000'),
   }),
   readOnly: true,
   effects: pathEffect('read'),
@@ -95,7 +95,7 @@ const patch: ToolDefinition<PatchArgs> = {
   parameters: schema(['path', 'old_string', 'new_string'], {
     path: PATH,
     old_string: field('string', 'Exact text that occurs once in the file, without line numbers'),
-    new_string: field('string'),
+    new_string: field('string', 'What it should become'),
     replace_all: field('boolean', 'Replace every occurrence'),
   }),
   effects: pathEffect('write'),

@@ -136,6 +136,8 @@ test.each([
   ['one\n', '1|one', 'Leave out the line numbers'],
   ['one\n', '', 'old_string is empty'],
   ['one\n', ' \n ', 'not in the file'],
+  ['v = 1.4\n', 'xyz', 'what the file holds:\nv = 1.4'],
+  ['v = 1.4\n'.repeat(100), 'xyz', 'Read the file again'],
   ['new\n', 'new', 'are the same'],
   ['one\0\0\0\0', 'one', 'binary'],
 ])('patch of %j refuses %j', async (content, oldText, reason) => {

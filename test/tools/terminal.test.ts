@@ -30,7 +30,8 @@ test.each([
   [{command: ' '}, 'empty'],
   [{command: 'a\0b'}, 'NUL'],
   [{command: 'true', timeout: -1}, 'positive'],
-  [{command: 'true', workdir: 'missing'}, /the folder .*missing does not exist/],
+  [{command: 'true', workdir: 'missing'}, 'missing is not a folder. Call again without workdir.'],
+  [{command: 'true', workdir: process.execPath}, 'is not a folder. Call again'],
 ])('%j is refused with the reason', async (args, reason) => {
   await expect(workbench().call('terminal', args)).rejects.toThrow(reason);
 });

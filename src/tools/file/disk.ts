@@ -1,4 +1,4 @@
-import {accessSync, constants, readdirSync, readFileSync, type Stats, statSync} from 'node:fs';
+import {accessSync, constants, existsSync, readdirSync, readFileSync, type Stats, statSync} from 'node:fs';
 import {open} from 'node:fs/promises';
 import {basename, dirname, join, relative} from 'node:path';
 import {isInside, writeFileAtomic} from '../../kit/files.ts';
@@ -46,8 +46,10 @@ export class DiskEntry implements FileEntry {
   readonly name: string;
   /** Undefined when nothing is there. Never a device, FIFO or socket, on which a read could block for ever. */
   readonly stats: Stats | undefined;
+  readonly #workingFolder: string;
 
-  constructor(path: string, name: string) {
+  constructor(path: string, name: string, workingFolder: string) {
+    this.#workingFolder = workingFolder;
     this.path = path;
     this.name = name;
     this.stats = this.#attempt('open', () => statSync(this.path, {throwIfNoEntry: false}));
@@ -61,7 +63,11 @@ export class DiskEntry implements FileEntry {
   existing(): Stats {
     if (this.stats) return this.stats;
     const near = nearNames(this.path).map((name) => join(dirname(this.name), name));
-    const hint = near.length > 0 ? ` Similar: ${near.join(', ')}` : '';
+    const name = basename(this.path);
+    // Small models make up the folders before a right name.
+    const isHere = existsSync(join(this.#workingFolder, name));
+    const similar = near.length > 0 ? ` Similar: ${near.join(', ')}` : '';
+    const hint = isHere ? ` The working folder has one: call again with the path ${name}` : similar;
     throw new HermesError('not_found', `${this.name} does not exist.${hint}`);
   }
 

@@ -22,5 +22,5 @@ export async function openEntry(
     const entry = await (await import('./remote-entry.ts')).openRemoteEntry(backend, path, name, context);
     return () => entry;
   }
-  return () => new DiskEntry(path, name);
+  return () => new DiskEntry(path, name, currentFolder(context));
 }

@@ -19,6 +19,9 @@ const MOST_MATCHES = 100_000;
 
 const refusal = (reason: string) => new HermesError('patch_refused', `Nothing was changed: ${reason}`);
 
+/** Showing so short a file costs less than the step that would read it. */
+const SHOWN_WHOLE = 600;
+
 /** Returns the changed text and what was done, or throws the reason not to. Line endings never have to match. */
 export function replaceText(original: string, replacement: Replacement, mask: (text: string) => string) {
   const ending = lineEnding(original);
@@ -27,11 +30,14 @@ export function replaceText(original: string, replacement: Replacement, mask: (t
   const oldText = toLf(replacement.oldText);
   const newText = toLf(replacement.newText);
   if (!oldText) throw refusal('old_string is empty. Give the text to replace, or use write_file.');
-  if (oldText === newText) throw refusal('old_string and new_string are the same.');
+  if (oldText === newText)
+    throw refusal('old_string and new_string are the same. Call again with the present text in old_string.');
 
   const notFound = (reason: string) => {
     const nearest = nearestText(mask(text), oldText);
-    return refusal(nearest ? `${reason} The nearest text is:\n${nearest}` : `${reason} Read the file again.`);
+    if (nearest) return refusal(`${reason} The nearest text is:\n${nearest}`);
+    if (text.length > SHOWN_WHOLE) return refusal(`${reason} Read the file again.`);
+    return refusal(`${reason} Call again with a part of what the file holds:\n${mask(text)}`);
   };
   const exact = limited(occurrences(text, oldText));
   const matches = exact.length > 0 ? exact : looseOccurrences(text, oldText);

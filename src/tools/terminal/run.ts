@@ -55,6 +55,9 @@ export async function runCommand(args: TerminalArgs, context: ToolContext): Prom
   const problem = refusal(args);
   if (problem) throw new HermesError('invalid_command', `Nothing was run. ${problem}`);
   const cwd = resolvePath(args.workdir, context);
+  if (args.workdir !== undefined && !isRemote(context) && !existsSync(`${cwd}/`)) {
+    throw new HermesError('invalid_command', `Nothing was run. ${cwd} is not a folder. Call again without workdir.`);
+  }
   const seconds = args.timeout || context.profile.get(terminalSettings.timeout);
   const password = USES_SUDO.test(args.command) ? await unlockSudo(context) : undefined;
   if (args.background)
