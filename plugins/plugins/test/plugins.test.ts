@@ -76,7 +76,8 @@ test('without npm an install says so, and registers nothing', async () => {
   } catch {
     cpSync(process.execPath, node);
   }
-  const env = {...box.env, PATH: box.folder};
+  // Some builds of Node keep a shared library beside their own folder.
+  const env = {...box.env, PATH: box.folder, LD_LIBRARY_PATH: join(process.execPath, '../../lib')};
   const failed = await exec(node, [BIN, 'plugins', 'install', './notes', '--json'], {cwd: box.work, env}).catch(
     (e) => e,
   );
