@@ -1,4 +1,5 @@
 import {spawnSync} from 'node:child_process';
+import {join} from 'node:path';
 import type {Contender} from '../bench/peers/index.ts';
 
 const READ_ONLY = ['--ro-bind', '/', '/', '--dev', '/dev', '--die-with-parent'];
@@ -7,5 +8,6 @@ export const canConfine = () => spawnSync('bwrap', [...READ_ONLY, 'true']).statu
 
 /** A command that can write only in `home`. A small model makes up paths, and nobody approves its calls. */
 export function confined(command: Contender['command'], home: string): Contender['command'] {
-  return ['bwrap', ...READ_ONLY, '--bind', home, home, '--setenv', 'TMPDIR', home, ...command];
+  const temp = join(home, 'tmp');
+  return ['bwrap', ...READ_ONLY, '--bind', home, home, '--dir', temp, '--setenv', 'TMPDIR', temp, ...command];
 }
