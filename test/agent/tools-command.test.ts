@@ -11,7 +11,7 @@ test('tools are switched off and on, and tools.always sends a deferred one in fu
     return server.requests.at(-1).body.tools.map((tool) => tool.function.name);
   };
   await box.json(['tools', 'disable', 'patch', 'write_file']);
-  expect(await offered()).toEqual(['delegate_task', 'read_file', 'search_files']);
+  expect(await offered()).toEqual(['read_file', 'search_files', 'delegate_task']);
   expect(await box.json(['tools', 'list'])).toEqual(
     expect.arrayContaining([
       expect.objectContaining({name: 'patch', enabled: false}),
