@@ -1,0 +1,1 @@
+need zsh zsh
