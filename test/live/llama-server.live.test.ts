@@ -60,7 +60,9 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
   test('reads a file with a tool and reports what only the file says', async () => {
     const {box, ask} = user();
     box.write('notes.txt', 'The door code is 7319.\n');
-    const {ok, calls, message} = await ask('Use the read_file tool to read the file notes.txt.', '--max-turns', '4');
+    // Offered all the default tools, this model repeats the call instead of answering.
+    const flags = ['-t', 'terminal,file', '--max-turns', '4'];
+    const {ok, calls, message} = await ask('Use the read_file tool to read the file notes.txt.', ...flags);
     expect(calls[0]).toMatchObject({name: 'read_file', status: 'ok'});
     expect({ok, message}).toEqual({ok: true, message: expect.stringContaining('7319')});
   });
