@@ -17,7 +17,7 @@ const CHANGES: [RegExp, string][] = [
   [/(?<="tool" -%\}\s*\{\{ .*?)content/, String.raw`"<tool_response>\n" + content + "\n</tool_response>"`],
 ];
 
-export function chatTemplate(folder: string): string {
+function chatTemplate(folder: string): string {
   const own = readFileSync(join(folder, 'chat_template.jinja'), 'utf8');
   return CHANGES.reduce((template, [place, text]) => {
     if (!place.test(template)) throw new Error(`The chat template of ${SMALL_MODEL} has changed, at ${place}.`);

@@ -8,16 +8,15 @@ const REST_MS = 25;
 
 /**
  * Waking for each packet of a very fast stream costs more CPU than showing the text does. So the
- * socket rests between reads, and the packets wait in the kernel. Call `onPiece` for each that arrives.
+ * socket rests between reads, and the packets wait in the kernel. Call the result for each that arrives.
  */
-export function batchReads(socket: Socket) {
+export function batchReads(socket: Socket, isOver: () => boolean) {
   const start = performance.now();
   let pieces = 0;
   let isResting = false;
-  let isOver = false;
 
   function rest() {
-    if (isOver) return;
+    if (isOver()) return;
     socket.pause();
     setTimeout(() => {
       isResting = false;
@@ -25,15 +24,10 @@ export function batchReads(socket: Socket) {
     }, REST_MS);
   }
 
-  return {
-    onPiece() {
-      if (++pieces < PIECES_AT_ONCE || isResting || performance.now() - start > pieces * FAST_GAP_MS) return;
-      isResting = true;
-      // By then, all that was waiting has been read.
-      setImmediate(rest);
-    },
-    end() {
-      isOver = true;
-    },
+  return () => {
+    if (++pieces < PIECES_AT_ONCE || isResting || performance.now() - start > pieces * FAST_GAP_MS) return;
+    isResting = true;
+    // By then, all that was waiting has been read.
+    setImmediate(rest);
   };
 }

@@ -1,5 +1,6 @@
 import type {IncomingMessage} from 'node:http';
 import {proxyFor} from '../../kit/proxy.ts';
+import {timerMs} from '../../kit/timers.ts';
 import {errorCode, errorMessage, ProviderError} from '../../protocol/errors.ts';
 import {httpRefusal} from '../failures.ts';
 import {modelSettings} from '../settings.ts';
@@ -19,8 +20,6 @@ const LARGEST_ERROR_BODY = 64 * 1024;
 const MOST_REDIRECTS = 3;
 /** How long a server has to end a response after its last frame, so that the connection can be used again. */
 const DRAIN_MS = 1000;
-
-const milliseconds = (seconds: number) => Math.min(seconds * 1000, 2 ** 31 - 1);
 
 /** Exchanges JSON with one address. `fetch` is slow to load, and gives up after 300 s of silence whatever it is told. */
 export async function createTransport(address: URL, ownHeaders: Record<string, string>, options: NetworkOptions) {
@@ -51,11 +50,9 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
       let isConnected = false;
       let hasResponse = false;
       let report = reject;
-      let batches: ReturnType<typeof batchReads> | undefined;
 
       const release = () => {
         isOver = true;
-        batches?.end();
         clearTimeout(timer);
         signal.removeEventListener('abort', onAbort);
       };
@@ -74,13 +71,13 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
         fail(
           new ProviderError('unreachable', `No connection within ${options.connectSeconds} s${detour}.`, {suggestion}),
         );
-      }, milliseconds(options.connectSeconds));
+      }, timerMs(options.connectSeconds));
       const onConnect = () => {
         if (isOver) return;
         isConnected = true;
         clearTimeout(timer);
         const onSilence = () => fail(new ProviderError('timeout', `It sent nothing for ${silenceSeconds} s.`));
-        timer = setTimeout(onSilence, milliseconds(silenceSeconds));
+        timer = setTimeout(onSilence, timerMs(silenceSeconds));
       };
       request.on('socket', (socket) => {
         // The pool's timer is for idle sockets, and would be renewed by every packet. The pool sets it again.
@@ -107,7 +104,7 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
 
       request.on('response', (response) => {
         hasResponse = true;
-        batches = batchReads(response.socket);
+        const onPiece = batchReads(response.socket, () => isOver);
         timer.refresh();
         response.setEncoding('utf8').on('error', onError);
         const read: ResponseBody = (take) =>
@@ -121,7 +118,7 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
             response.on('end', finish).on('data', (text: string) => {
               if (isOver) return;
               timer.refresh();
-              batches?.onPiece();
+              onPiece();
               try {
                 if (!take(text)) return;
                 // The end of the response usually came in the same packet, and frees the socket by then.

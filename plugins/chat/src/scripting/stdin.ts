@@ -1,6 +1,6 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
-import {detectEncoding, UsageError} from 'hermes/kit';
+import {detectEncoding, readAtMost, UsageError} from 'hermes/kit';
 import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;
@@ -33,18 +33,13 @@ async function* stdinChunks(signal: AbortSignal): AsyncGenerator<Buffer> {
 /** All of stdin. A caller that leaves it open by mistake would otherwise see only a hang. */
 export async function readStdin(signal: AbortSignal, wayOut: string): Promise<Buffer> {
   const timer = setTimeout(() => process.stderr.write(`Waiting for stdin to close. ${wayOut}\n`), EXPLAIN_AFTER_MS);
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    for await (const chunk of stdinChunks(signal)) {
-      size += chunk.length;
-      if (size > MAX_INPUT_BYTES) throw tooLarge('The input on stdin');
-      chunks.push(chunk);
-    }
+    const bytes = await readAtMost(stdinChunks(signal), MAX_INPUT_BYTES);
+    if (!bytes) throw tooLarge('The input on stdin');
+    return bytes;
   } finally {
     clearTimeout(timer);
   }
-  return Buffer.concat(chunks);
 }
 
 /** Each line that is not blank, as soon as it has arrived. */
