@@ -1,38 +1,123 @@
 import {UsageError} from '../protocol/errors.ts';
+import type {Profile} from './profile.ts';
+import {defineSettings} from './settings.ts';
+
+export const dateSettings = defineSettings({
+  timezone: {
+    key: 'timezone',
+    type: 'string',
+    env: 'HERMES_TIMEZONE',
+    description: "The zone of every date that is typed or shown, such as Europe/Berlin. Default: the machine's.",
+  },
+});
+
+const DAY_MS = 86_400_000;
+const SHOWN_LENGTHS = {day: 10, minute: 16, second: 19};
+
+/** A date, an ISO time, or milliseconds since 1970. */
+type Time = Date | string | number;
+
+/** The zone of the profile's `timezone` setting, or else the machine's. Keep it while you format a list. */
+export const timeZoneOf = (profile: Pick<Profile, 'get'>) => new TimeZone(profile.get(dateSettings.timezone));
+
+/**
+ * Converts between moments and what a zone's clocks show. The first use of `Intl` takes longer than a whole
+ * listing, so it waits until a date is needed, and the machine's own zone does without it.
+ */
+export class TimeZone {
+  readonly #chosen: string | undefined;
+  #formatter: Intl.DateTimeFormat | undefined;
+
+  /** Without a name it is the machine's zone. */
+  constructor(name?: string) {
+    this.#chosen = name || undefined;
+  }
+
+  /** Such as `Europe/Berlin`. This always needs `Intl`. */
+  get name(): string {
+    return this.#intl().resolvedOptions().timeZone;
+  }
+
+  /** Such as `2027-03-01 17:00`. A damaged time gives an empty text, so that it cannot break a listing. */
+  format(time: Time, precision: keyof typeof SHOWN_LENGTHS = 'minute'): string {
+    const shown: string | null = this.clockAt(time).toJSON();
+    return shown?.slice(0, SHOWN_LENGTHS[precision]).replace('T', ' ') ?? '';
+  }
+
+  /** The first moment of the day that holds `time`, or of the day so many days later. */
+  startOfDay(time: Time, daysLater = 0): Date {
+    return this.momentOf((Math.floor(this.clockAt(time).getTime() / DAY_MS) + daysLater) * DAY_MS);
+  }
+
+  /** What the zone's clocks show at a moment, as the UTC fields of a date. Read it with `getUTCHours` and the like. */
+  clockAt(time: Time): Date {
+    const moment = new Date(time).getTime();
+    return new Date(moment + this.#offsetAt(moment));
+  }
+
+  /** The reverse of `clockAt`. A time that the clocks show twice is the first, and one that they skip comes later. */
+  momentOf(clock: Date | number): Date {
+    const shown = Number(clock);
+    const before = shown - this.#offsetAt(shown - DAY_MS);
+    const after = shown - this.#offsetAt(shown + DAY_MS);
+    return new Date([before, after].find((moment) => moment + this.#offsetAt(moment) === shown) ?? before);
+  }
+
+  #offsetAt(moment: number): number {
+    const machineOffset = -new Date(moment).getTimezoneOffset() * 60_000;
+    if (!this.#chosen || this.#chosen === process.env.TZ || Number.isNaN(machineOffset)) return machineOffset;
+    const parts = this.#intl().formatToParts(moment);
+    const offset = parts.find(({type}) => type === 'timeZoneName')?.value ?? '';
+    const [hours = 0, minutes = 0, seconds = 0] = offset.match(/\d+/g)?.map(Number) ?? [];
+    return (offset.includes('+') ? 1 : -1) * (hours * 3600 + minutes * 60 + seconds) * 1000;
+  }
+
+  #intl(): Intl.DateTimeFormat {
+    try {
+      this.#formatter ??= new Intl.DateTimeFormat('en', {timeZone: this.#chosen, timeZoneName: 'longOffset'});
+      return this.#formatter;
+    } catch {
+      throw new UsageError('invalid_setting', `The timezone "${this.#chosen}" is unknown.`, {
+        suggestion: 'Use a name such as Europe/Berlin: `hermes config set timezone NAME`.',
+      });
+    }
+  }
+}
 
 const WEEKDAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const FORMS = 'Write it like 2027-03-01, "2027-03-01 17:00", "1 March", tomorrow, friday or "in 2 weeks".';
 
-/** A reader returns undefined for text that is not in its form. */
-type Reader = (text: string, now: Date) => Date | undefined;
+/** A reader returns undefined for text that is not in its form. `today` is `now` on the zone's clocks. */
+type Reader = (text: string, when: {now: Date; today: Date; zone: TimeZone}) => Date | undefined;
 
-/** Reads a deadline in the local time zone. One without a time of day lasts to the day's last second. */
-export function parseDeadline(text: string, now: Date): Date {
+/** Reads a deadline. One without a time of day lasts to the day's last second. */
+export function parseDeadline(text: string, now: Date, zone = new TimeZone()): Date {
   const words = text.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
+  const when = {now, today: zone.clockAt(now), zone};
   for (const read of words.length > 60 ? [] : [yearFirst, yearLast, namedMonth, namedDay, relative]) {
-    const date = read(words, now);
-    if (date && date.getFullYear() >= 1970 && date.getFullYear() <= 9999) return date;
+    const date = read(words, when);
+    const year = date ? zone.clockAt(date).getUTCFullYear() : 0;
+    if (date && year >= 1970 && year <= 9999) return date;
   }
   throw new UsageError('invalid_date', `${JSON.stringify(text.slice(0, 60))} is not a date.`, {suggestion: FORMS});
 }
 
-/** The local day, with the time unless that is the day's end. `parseDeadline` reads it back. */
-export function formatDeadline(date: Date): string {
-  const pad = (part: number) => String(part).padStart(2, '0');
-  const day = `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
-  const time = [date.getHours(), date.getMinutes(), date.getSeconds()].map(pad).join(':');
-  return time === '23:59:59' ? day : `${day} ${time.replace(/:00$/, '')}`;
+/** The day, with the time unless that is the day's end. `parseDeadline` reads it back. */
+export function formatDeadline(date: Date, zone = new TimeZone()): string {
+  return zone.format(date, 'second').replace(/ 23:59:59$|:00$/, '');
 }
 
-const endOfDay = (year: number, month: number, day: number) => new Date(year, month - 1, day, 23, 59, 59);
-const daysLater = (now: Date, days: number) => endOfDay(now.getFullYear(), now.getMonth() + 1, now.getDate() + days);
-const daysIn = (year: number, month: number) => new Date(year, month, 0).getDate();
+const endOfDay = (zone: TimeZone, year: number, month: number, day: number) =>
+  zone.momentOf(Date.UTC(year, month - 1, day, 23, 59, 59));
+const daysLater = (zone: TimeZone, today: Date, days: number) =>
+  endOfDay(zone, today.getUTCFullYear(), today.getUTCMonth() + 1, today.getUTCDate() + days);
+const daysIn = (year: number, month: number) => new Date(Date.UTC(year, month, 0)).getUTCDate();
 const indexOfName = (names: string[], word = '') => names.findIndex((name) => word.length > 2 && name.startsWith(word));
 
-function calendarDay(year: number, month: number, day: number): Date | undefined {
+function calendarDay(zone: TimeZone, year: number, month: number, day: number): Date | undefined {
   const exists = year >= 1970 && month >= 1 && month <= 12 && day >= 1 && day <= daysIn(year, month);
-  return exists ? endOfDay(year, month, day) : undefined;
+  return exists ? endOfDay(zone, year, month, day) : undefined;
 }
 
 function ambiguous(text: string, reason: string): UsageError {
@@ -41,66 +126,74 @@ function ambiguous(text: string, reason: string): UsageError {
   });
 }
 
-const yearFirst: Reader = (text) => {
+const yearFirst: Reader = (text, {zone}) => {
   const match = text.match(
     /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[t ]([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)? ?(z|utc|([+-])([01]\d):?([0-5]\d)?)?)?$/,
   );
   if (!match) return undefined;
   const part = (index: number) => Number(match[index] ?? 0);
-  const day = calendarDay(part(1), part(2), part(3));
+  const day = calendarDay(zone, part(1), part(2), part(3));
   if (!day || match[4] === undefined) return day;
   const fields = [part(1), part(2) - 1, part(3), part(4), part(5), part(6)] as const;
-  if (!match[7]) return new Date(...fields);
+  if (!match[7]) return zone.momentOf(Date.UTC(...fields));
   return new Date(Date.UTC(...fields) - (match[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10)) * 60_000);
 };
 
-const yearLast: Reader = (text) => {
+const yearLast: Reader = (text, {zone}) => {
   const match = text.match(/^(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d))?$/);
   if (!match) return undefined;
   if (match[3]?.length !== 4) throw ambiguous(text, 'it does not say which number is the day, the month or the year');
   const [first, second, year] = match.slice(1).map(Number) as [number, number, number];
-  const monthFirst = calendarDay(year, first, second);
-  const dayFirst = calendarDay(year, second, first);
+  const monthFirst = calendarDay(zone, year, first, second);
+  const dayFirst = calendarDay(zone, year, second, first);
   if (monthFirst && dayFirst && first !== second) {
-    throw ambiguous(text, `it could be ${formatDeadline(monthFirst)} or ${formatDeadline(dayFirst)}`);
+    throw ambiguous(text, `it could be ${formatDeadline(monthFirst, zone)} or ${formatDeadline(dayFirst, zone)}`);
   }
   return monthFirst ?? dayFirst;
 };
 
-const namedMonth: Reader = (text, now) => {
+const namedMonth: Reader = (text, {now, today, zone}) => {
   const found = (
     text.match(/^(?<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?<month>[a-z]+)\.?(?:,?[ -](?<year>\d{4}))?$/) ??
     text.match(/^(?<month>[a-z]+)\.? (?<day>\d\d?)(?:st|nd|rd|th)?(?:,? (?<year>\d{4}))?$/)
   )?.groups;
   if (!found) return undefined;
-  const inYear = (year: number) => calendarDay(year, indexOfName(MONTHS, found.month) + 1, Number(found.day));
+  const inYear = (year: number) => calendarDay(zone, year, indexOfName(MONTHS, found.month) + 1, Number(found.day));
   if (found.year) return inYear(Number(found.year));
-  return [0, 1].map((years) => inYear(now.getFullYear() + years)).find((date) => date && date >= now);
+  return [0, 1].map((years) => inYear(today.getUTCFullYear() + years)).find((date) => date && date >= now);
 };
 
-const namedDay: Reader = (text, now) => {
-  if (text === 'today' || text === 'tomorrow') return daysLater(now, text === 'today' ? 0 : 1);
+const namedDay: Reader = (text, {today, zone}) => {
+  if (text === 'today' || text === 'tomorrow') return daysLater(zone, today, text === 'today' ? 0 : 1);
   const [, qualifier, name] = text.match(/^(?:(this|next) )?([a-z]+)$/) ?? [];
   const weekday = indexOfName(WEEKDAYS, name);
   if (weekday < 0) return undefined;
-  const ahead = (weekday - now.getDay() + 7) % 7;
-  if (qualifier === 'this') return daysLater(now, ahead);
-  const coming = daysLater(now, ahead || 7);
-  const isInThisWeek = ahead > 0 && (now.getDay() || 7) + ahead <= 7;
+  const ahead = (weekday - today.getUTCDay() + 7) % 7;
+  if (qualifier === 'this') return daysLater(zone, today, ahead);
+  const coming = daysLater(zone, today, ahead || 7);
+  const isInThisWeek = ahead > 0 && (today.getUTCDay() || 7) + ahead <= 7;
   if (qualifier === 'next' && isInThisWeek) {
-    throw ambiguous(text, `it could be ${formatDeadline(coming)} or ${formatDeadline(daysLater(now, ahead + 7))}`);
+    throw ambiguous(
+      text,
+      `it could be ${formatDeadline(coming, zone)} or ${formatDeadline(daysLater(zone, today, ahead + 7), zone)}`,
+    );
   }
   return coming;
 };
 
-const relative: Reader = (text, now) => {
+const relative: Reader = (text, {now, today, zone}) => {
   const [, amount, unit] =
     text.match(/^(?:in |\+)?(\d+|an? ) ?(minute|min|hour|day|week|month|year|mo|[mhdwy])s?$/) ?? [];
   if (!amount || !unit) return undefined;
   if (unit === 'm') throw ambiguous(text, '"m" could be minutes or months');
   const count = amount.startsWith('a') ? 1 : Number(amount);
   if (/^(mi|h)/.test(unit)) return new Date(now.getTime() + count * (unit[0] === 'h' ? 3_600_000 : 60_000));
-  if (/^[dw]/.test(unit)) return daysLater(now, count * (unit[0] === 'w' ? 7 : 1));
-  const month = now.getMonth() + 1 + count * (unit[0] === 'y' ? 12 : 1);
-  return endOfDay(now.getFullYear(), month, Math.min(now.getDate(), daysIn(now.getFullYear(), month)));
+  if (/^[dw]/.test(unit)) return daysLater(zone, today, count * (unit[0] === 'w' ? 7 : 1));
+  const month = today.getUTCMonth() + 1 + count * (unit[0] === 'y' ? 12 : 1);
+  return endOfDay(
+    zone,
+    today.getUTCFullYear(),
+    month,
+    Math.min(today.getUTCDate(), daysIn(today.getUTCFullYear(), month)),
+  );
 };

@@ -1,5 +1,6 @@
 import {pluginSettings} from '../cli/settings.ts';
 import {httpSettings} from '../http/settings.ts';
+import {dateSettings} from '../kit/dates.ts';
 import {downloadSettings, networkSettings} from '../kit/downloads/settings.ts';
 import type {Setting} from '../kit/settings.ts';
 import {modelSettings} from '../providers/settings.ts';
@@ -15,6 +16,7 @@ export const CORE_SETTINGS: Setting[] = [
   terminalSettings,
   approvalSettings,
   databaseSettings,
+  dateSettings,
   downloadSettings,
   networkSettings,
   httpSettings,

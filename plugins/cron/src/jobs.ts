@@ -1,9 +1,9 @@
 import {randomBytes} from 'node:crypto';
-import {oneLine, type PermissionMode, type PluginApi, UsageError} from 'hermes/kit';
+import {oneLine, type PermissionMode, type PluginApi, timeZoneOf, UsageError} from 'hermes/kit';
 import {jobFolder} from './folder.ts';
 import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';
 import {checkReferences} from './references.ts';
-import {nextRun, parseSchedule, timeZoneOf} from './schedule.ts';
+import {nextRun, parseSchedule} from './schedule.ts';
 
 /** What a person or the model can set. Undefined leaves a field as it is, and an empty text clears it. */
 export interface JobFields {
@@ -47,7 +47,7 @@ export class Jobs {
       id: randomBytes(6).toString('hex'),
       name: oneLine(fields.prompt || fields.script || fields.skills?.[0] || '', 50),
       prompt: '',
-      schedule: parseSchedule(fields.schedule ?? '', new Date(), timeZoneOf(this.#api.profile)),
+      schedule: parseSchedule(fields.schedule ?? '', new Date(), timeZoneOf(this.#api.profile).name),
       skills: [],
       deliver: 'local',
       repeat: {times: null, completed: 0},
@@ -110,7 +110,7 @@ export class Jobs {
   }
 
   #start(job: Job): void {
-    const next = nextRun(job.schedule, new Date(), timeZoneOf(this.#api.profile));
+    const next = nextRun(job.schedule, new Date(), timeZoneOf(this.#api.profile).name);
     Object.assign(job, {enabled: true, state: 'scheduled', next_run_at: next?.toISOString() ?? null});
   }
 
@@ -119,7 +119,7 @@ export class Jobs {
     if (fields.skills) job.skill = fields.skills[0] ?? null;
     if (repeat !== undefined) job.repeat = {times: repeat > 0 ? repeat : null, completed: 0};
     if (schedule !== undefined) {
-      job.schedule = parseSchedule(schedule, new Date(), timeZoneOf(this.#api.profile));
+      job.schedule = parseSchedule(schedule, new Date(), timeZoneOf(this.#api.profile).name);
       job.schedule_display = job.schedule.display;
       if (job.state === 'completed' && job.repeat) job.repeat.completed = 0;
       if (job.state !== 'paused') this.#start(job);

@@ -1,9 +1,17 @@
 import {resolve} from 'node:path';
-import {type Effect, expandHome, type PluginApi, type PluginSession, type Profile, UsageError} from 'hermes/kit';
+import {
+  type Effect,
+  expandHome,
+  type PluginApi,
+  type PluginSession,
+  type Profile,
+  timeZoneOf,
+  UsageError,
+} from 'hermes/kit';
 import {outsideTargets} from './delivery.ts';
 import {type JobFields, Jobs} from './jobs.ts';
 import {describeJob, describeJobs} from './present.ts';
-import {parseSchedule, timeZoneOf} from './schedule.ts';
+import {parseSchedule} from './schedule.ts';
 import {scriptCommand} from './script.ts';
 
 export interface CronArgs
@@ -89,7 +97,7 @@ export function parseSlash(line: string, profile: Profile): CronArgs {
   const action = verb.toLowerCase();
   if (action !== 'add' && action !== 'create') return {action: action === 'update' ? '' : action, job_id: rest};
   const [, quoted, after = ''] = rest.match(/^["'“](.+?)["'”]\s*(.*)$/s) ?? [];
-  const schedule = quoted ?? leadingSchedule(rest, timeZoneOf(profile));
+  const schedule = quoted ?? leadingSchedule(rest, timeZoneOf(profile).name);
   const prompt = quoted ? after : rest.slice(schedule.length).trim();
   return {action: 'create', schedule, prompt: prompt.replace(/^["“](.*)["”]$/s, '$1')};
 }

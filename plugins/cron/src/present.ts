@@ -1,13 +1,12 @@
-import {formatTable, oneLine, type Profile} from 'hermes/kit';
+import {formatTable, oneLine, type Profile, timeZoneOf} from 'hermes/kit';
 import type {Job} from './job-file.ts';
 import type {JobRun} from './run-job.ts';
-import {timeZoneOf} from './schedule.ts';
 import {lastTick} from './scheduler.ts';
 
 const RECENT_TICK_MS = 15 * 60_000;
 
 export function localTime(iso: string | null, profile: Profile): string {
-  return iso ? new Date(iso).toLocaleString('sv', {timeZone: timeZoneOf(profile)}).slice(0, 16) : '';
+  return iso ? timeZoneOf(profile).format(iso) : '';
 }
 
 export async function describeJobs(jobs: Job[], profile: Profile): Promise<string> {
@@ -31,7 +30,7 @@ export function describeJob(verb: string, job: Job, profile: Profile): string {
   const hint = isTicking
     ? ''
     : '\nJobs run only under `hermes cron daemon`, `hermes serve` or a regular `hermes cron tick`.';
-  return `${line}. Next run: ${localTime(job.next_run_at, profile)} ${timeZoneOf(profile)}.${hint}`;
+  return `${line}. Next run: ${localTime(job.next_run_at, profile)} ${timeZoneOf(profile).name}.${hint}`;
 }
 
 export const describeRun = ({job_id, name, error, output_path}: JobRun) =>

@@ -1,6 +1,5 @@
 import {Cron} from 'croner';
-import {errorMessage, type Profile, UsageError} from 'hermes/kit';
-import {cronSettings} from './settings.ts';
+import {errorMessage, UsageError} from 'hermes/kit';
 
 /** In the shape of Hermes Agent's jobs file. */
 export type Schedule = {display: string} & (
@@ -14,17 +13,6 @@ const UNIT_MINUTES: Record<string, number> = {m: 1, h: 60, d: 1440, w: 10_080};
 const DURATION = /^(?:(\d{1,6}) ?)?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$/;
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const DAY_GROUPS: Record<string, string> = {day: '*', daily: '*', weekday: '1-5', weekend: '0,6'};
-
-export function timeZoneOf(profile: Profile): string {
-  const timeZone = profile.get(cronSettings.timezone) || undefined;
-  try {
-    return new Intl.DateTimeFormat('en', {timeZone}).resolvedOptions().timeZone;
-  } catch {
-    throw new UsageError('invalid_setting', `The timezone "${timeZone}" is unknown.`, {
-      suggestion: 'Use a name such as Europe/Berlin.',
-    });
-  }
-}
 
 function invalid(text: string, reason: string): UsageError {
   return new UsageError('invalid_schedule', `Cannot use the schedule "${text}": ${reason}.`, {

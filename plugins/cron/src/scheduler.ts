@@ -1,10 +1,18 @@
 import {hostname} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {errorCode, errorMessage, HermesError, type PluginApi, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {
+  errorCode,
+  errorMessage,
+  HermesError,
+  type PluginApi,
+  readTextIfExists,
+  timeZoneOf,
+  writeFileAtomic,
+} from 'hermes/kit';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
 import {type JobRun, runJob} from './run-job.ts';
-import {nextRun, timeZoneOf} from './schedule.ts';
+import {nextRun} from './schedule.ts';
 import {cronSettings} from './settings.ts';
 
 const POLL_MS = 1000;
@@ -117,7 +125,7 @@ export class Scheduler {
     const isWanted = (job: Job) => isDue(job) && !ran.has(job.id);
     if (this.#signal.aborted || !readJobs(this.#home).some((job) => isWanted(job) || hasLostRunner(job)))
       return undefined;
-    const timezone = timeZoneOf(this.#api.profile);
+    const timezone = timeZoneOf(this.#api.profile).name;
     return changeJobs(this.#home, (jobs) => {
       for (const job of jobs.filter(hasLostRunner))
         release(job, 'The process that ran it ended first. It may have had effects.');

@@ -1,12 +1,6 @@
 import {defineSettings} from 'hermes/kit';
 
 export const cronSettings = defineSettings({
-  timezone: {
-    key: 'timezone',
-    type: 'string',
-    env: 'HERMES_TIMEZONE',
-    description: "The zone of schedules, such as Europe/Berlin. Default: the machine's.",
-  },
   parallel: {
     key: 'cron.max_parallel_jobs',
     type: 'integer',

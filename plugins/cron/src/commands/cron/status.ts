@@ -1,7 +1,7 @@
+import {timeZoneOf} from 'hermes/kit';
 import {CronCommand} from '../../cron-command.ts';
 import {readJobs} from '../../job-file.ts';
 import {localTime} from '../../present.ts';
-import {timeZoneOf} from '../../schedule.ts';
 import {isRunning, lastTick} from '../../scheduler.ts';
 
 export default class CronStatus extends CronCommand {
@@ -14,7 +14,7 @@ export default class CronStatus extends CronCommand {
     const jobs = readJobs(profile.home);
     const active = jobs.filter(({enabled}) => enabled !== false);
     const status = {
-      timezone: timeZoneOf(profile),
+      timezone: timeZoneOf(profile).name,
       last_tick_at: lastTick(profile.home),
       active: active.length,
       running: jobs.filter(isRunning).map(({id}) => id),
