@@ -32,8 +32,14 @@ export function pickProvider(
   if (picked) return {provider: picked.provider, reason: `${picked.variable} is set`};
 
   const problem = model ? `No provider is configured for the model ${model}.` : 'No model is configured.';
+  const hasEmbedded = providers.some(({name}) => name === 'local');
   throw new UsageError('model_not_configured', problem, {
     suggestion: [
+      ...(hasEmbedded
+        ? ['To use a small model on this machine, with no account, run:', '  hermes --provider local']
+        : []),
+      'To choose a model step by step, run:',
+      '  hermes setup',
       'For a hosted model (OpenRouter here; also openai, anthropic, gemini and others), run:',
       '  hermes config set model.provider openrouter',
       '  hermes config set OPENROUTER_API_KEY YOUR_KEY',
