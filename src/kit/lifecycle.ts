@@ -30,6 +30,14 @@ interface OfCall extends InRun {
   args: Arguments;
 }
 
+interface OfChange extends OfCall {
+  /**
+   * What the call names for writing, deleting or replacing: absolute, with links resolved and globs expanded. A path
+   * may not exist yet. A folder is listed when all of it is deleted or moved. A program may change more than it names.
+   */
+  paths: string[];
+}
+
 /** The moments that `api.on` can handle, under Hermes Agent's names, with what each one carries. */
 export interface LifecycleEvents {
   /** Before the first prompt since the session was created or resumed. */
@@ -46,8 +54,13 @@ export interface LifecycleEvents {
   pre_compress: InSession;
   /** The model has answered, and the run is about to end. */
   pre_verify: InRun & {answer: string};
+  /**
+   * The policy is judging a call that would delete or overwrite `paths`; those that it only adds to or moves are left
+   * out. Not sent in the yolo mode, where nothing asks. A handler that throws stops the call.
+   */
+  pre_overwrite: OfChange;
   /** A call that is not a read has been allowed, and is about to run. */
-  pre_change: OfCall;
+  pre_change: OfChange;
   /** Before the policy sees the call. A handler that throws blocks it. */
   pre_tool_call: OfCall;
   post_tool_call: OfCall & {result: EventBody<'tool.complete'>};
@@ -63,6 +76,8 @@ export interface LifecycleResults {
   pre_compress: {context: string};
   /** Keeps the agent working, with `message` as the user's next words. */
   pre_verify: {action: 'continue'; message: string};
+  /** Makes the change to these of the event's paths a dangerous one, which asks with `reason` unless it is allowed. */
+  pre_overwrite: {action: 'ask'; reason: string; paths: string[]};
   /** Changed arguments are validated and judged like the model's own. */
   pre_tool_call: {action: 'block'; message: string} | {action: 'modify'; args: Arguments};
 }

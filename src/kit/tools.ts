@@ -13,6 +13,11 @@ export interface ToolContext {
   readonly signal: AbortSignal;
   /** The most characters of `content` that reach the model; the pipeline cuts the middle of more. */
   readonly outputLimit: number;
+  /**
+   * True in `run` when the user consented to this call: by answering a question, by an allow pattern that answered
+   * one in advance, or by the yolo mode. False for a call that needed no consent, and in `effects`.
+   */
+  readonly isApproved: boolean;
   /** The environment for a child process, free of provider keys. */
   childEnv(): Record<string, string>;
   /** Hides secrets. The pipeline does this to every result; use it for text that goes elsewhere. */

@@ -1,7 +1,7 @@
 import {oneLine, shellQuote} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/permissions.ts';
-import {judge, type Rules} from '../tools/permissions/policy.ts';
+import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
 import type {CheckedCall, PipelineHost} from '../tools/pipeline.ts';
 import {shownRemedy} from './remedy.ts';
@@ -35,9 +35,16 @@ async function effectsOf({tool, args, context}: CheckedCall): Promise<Effect[]> 
 
 /** Applies the policy to a call, and asks the user where it says so. */
 export async function authorize(run: RunScope, call: CheckedCall): ReturnType<PipelineHost['authorize']> {
-  const judged = {tool: call.tool.name, effects: await effectsOf(call)};
-  const rules = rulesOf(run.session);
-  const verdict = await judge(judged, rules);
+  const {lifecycle} = run.session.services;
+  const hearing = new Hearing({tool: call.tool.name, effects: await effectsOf(call)}, rulesOf(run.session), {
+    objections: (paths) => lifecycle.beforeOverwrite({...aboutCall(run, call), paths}),
+  });
+  const verdict = await hearing.verdict();
+  const permit = (isApproved: boolean) => ({
+    isApproved,
+    isReadOnly: () => hearing.isReadOnly(),
+    paths: () => hearing.changedPaths(),
+  });
   const deny = (reason: string, allow?: string[], flags: string[] = []) => {
     recordDenial(run, call, {reason, allow, flags});
     return {
@@ -45,9 +52,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     };
   };
 
-  if (verdict.action === 'run') {
-    return {isReadOnly: async () => (await judge(judged, {...rules, mode: 'read-only'})).action === 'run'};
-  }
+  if (verdict.action === 'run') return permit(hearing.wasApprovedInAdvance);
   if (verdict.action === 'refuse') {
     if (verdict.cause === 'deny_rule') return deny(verdict.reason);
     return deny(verdict.reason, verdict.patterns, ['--permissions default']);
@@ -60,7 +65,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     return deny(`nobody answered the request for approval (${verdict.reason})`, verdict.patterns);
   if (choice === 'deny') return deny('the user said no', verdict.patterns);
   if (choice !== 'once') await remember(run.session, verdict.patterns, choice);
-  return {isReadOnly: async () => false};
+  return permit(true);
 }
 
 /** Tells the user of a denial now, and lists it in the run's response. */

@@ -30,6 +30,16 @@ export class Lifecycle {
     for (const {value: handle} of this.#registry.handlers('pre_api_request')) await handle(payload as never);
   }
 
+  /** The plugins' reasons to ask first. A guard that fails must not let the call through, so its error is passed on. */
+  async beforeOverwrite(payload: LifecycleEvents['pre_overwrite']): Promise<LifecycleResults['pre_overwrite'][]> {
+    const objections: LifecycleResults['pre_overwrite'][] = [];
+    for (const {value: handle} of this.#registry.handlers('pre_overwrite')) {
+      const say = (await handle(payload as never)) as LifecycleResult<'pre_overwrite'>;
+      if (say?.action === 'ask') objections.push(say);
+    }
+    return objections;
+  }
+
   /** Each handler sees the changes of those before it. A guard that fails must not let the call through. */
   async beforeToolCall(
     payload: LifecycleEvents['pre_tool_call'],

@@ -16,6 +16,7 @@ function toolContext({session, signal}: RunScope, callId: string): ToolContext {
     cwd: setup.cwd,
     profile: services.profile,
     signal,
+    isApproved: false,
     outputLimit: Math.min(services.profile.get(agentSettings.outputLimit), windowLimit),
     childEnv: () => services.childEnv(),
     service: (name) => services.service(name),
@@ -38,9 +39,10 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
       return say;
     },
     authorize: (call) => authorize(run, call),
-    async beforeRun(call, isReadOnly) {
+    async beforeRun(call, {isReadOnly, paths}) {
       const isWatched = session.services.registry.handlers('pre_change').length > 0;
-      if (isWatched && !(await isReadOnly())) await lifecycle.notify('pre_change', aboutCall(run, call));
+      if (!isWatched || (await isReadOnly())) return;
+      await lifecycle.notify('pre_change', {...aboutCall(run, call), paths: await paths()});
     },
     afterCall: async (call, result) =>
       void (await lifecycle.notify('post_tool_call', {...aboutCall(run, call), result})),

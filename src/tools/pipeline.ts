@@ -20,6 +20,13 @@ export interface CheckedCall {
   context: ToolContext;
 }
 
+/** What is known of a call that may run. Most calls never need the two answers, so they are worked out on demand. */
+export interface Permit extends Pick<AdmittedCall, 'isReadOnly'> {
+  isApproved: boolean;
+  /** What the call names for writing, deleting or replacing. */
+  paths(): Promise<string[]>;
+}
+
 /** What the pipeline needs from the run that it serves. */
 export interface PipelineHost {
   tools: readonly ToolDefinition[];
@@ -27,8 +34,8 @@ export interface PipelineHost {
   /** The plugins' say. Each may block the call or change its arguments. */
   beforeCall(call: CheckedCall): Promise<LifecycleResults['pre_tool_call'] | undefined>;
   /** The policy, then the user. A `denial` is what to tell the model. */
-  authorize(call: CheckedCall): Promise<Pick<AdmittedCall, 'isReadOnly'> | {denial: string}>;
-  beforeRun(call: CheckedCall, isReadOnly: () => Promise<boolean>): Promise<void>;
+  authorize(call: CheckedCall): Promise<Permit | {denial: string}>;
+  beforeRun(call: CheckedCall, permit: Permit): Promise<void>;
   afterCall(call: CheckedCall, result: EventBody<'tool.complete'>): Promise<void>;
   persist(entry: Entry): Promise<void>;
   emit(event: EventBody): void;
@@ -87,11 +94,11 @@ export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<Ad
     willRun: true,
     isReadOnly: async () => !checked.tool.runsAlone?.(checked.args) && decision.isReadOnly(),
     async finish() {
-      await host.beforeRun(checked, decision.isReadOnly);
+      await host.beforeRun(checked, decision);
       if (context.signal.aborted) return void (await record(notStarted()));
       await host.persist({kind: 'tool_started', toolCallId: call.id});
       const start = performance.now();
-      const outcome = await execute(checked.tool, checked.args, context);
+      const outcome = await execute(checked.tool, checked.args, {...context, isApproved: decision.isApproved});
       await host.afterCall(checked, await record(outcome, performance.now() - start));
     },
   };

@@ -1,4 +1,4 @@
-import {judge} from '../../src/tools/permissions/policy.ts';
+import {Hearing} from '../../src/tools/permissions/policy.ts';
 import {sandbox} from '../support/sandbox.ts';
 
 /** A user's folders, and ways to ask the policy about them. Commands are only judged, never run. */
@@ -7,7 +7,8 @@ export function account() {
   box.write('src/main.ts', '');
   box.write('../outside/notes.txt', '');
   const defaults = {mode: 'default', deny: [], ask: [], allow: [], cwd: box.work, home: box.home, root: box.home};
-  const call = (effects, rules = {}, tool = 'demo') => judge({tool, effects}, {...defaults, env: box.env, ...rules});
+  const call = (effects, rules = {}, tool = 'demo') =>
+    new Hearing({tool, effects}, {...defaults, env: box.env, ...rules}).verdict();
   const command = (text, rules = {}) => call([{kind: 'command', command: text, cwd: rules.cwd ?? box.work}], rules);
 
   async function level(text) {

@@ -12,6 +12,12 @@ export interface Rules extends Folders {
   allow: readonly string[];
 }
 
+/** What the policy cannot tell from a call and the rules alone. */
+export interface Witnesses {
+  /** The plugins' reasons to ask before these paths are deleted or overwritten. */
+  objections?(paths: string[]): Promise<{reason: string; paths: string[]}[]>;
+}
+
 export type Verdict =
   | {action: 'run'}
   /** Adding all of `patterns` to `allow` makes this call run, and no wider class of calls. */
@@ -46,8 +52,8 @@ async function stepsOf(effect: Effect, {tool, places}: Context, tracksReads: boo
   }
 }
 
-/** The steps that need consent and do not have it, each with its reason. */
-function openQuestions(steps: Step[], rules: Rules, context: Context): Step[] {
+/** The steps that need consent, each with its reason. */
+function questionsAbout(steps: Step[], rules: Rules, context: Context): Step[] {
   const reasons = new Map<Step, string>();
   const hasCommandRules = [...rules.deny, ...rules.ask].some((rule) => kindOf(rule) === 'command');
   for (const step of steps) {
@@ -58,11 +64,16 @@ function openQuestions(steps: Step[], rules: Rules, context: Context): Step[] {
     for (const step of caughtBy(rule, steps, context))
       reasons.set(step, `matches approvals.ask: ${oneLine(rule, 200)}`);
   }
-  if (reasons.size === 0) return [];
+  return [...reasons].map(([step, reason]) => ({...step, reason}));
+}
+
+/** The questions that no allow pattern has answered in advance. */
+function unanswered(questions: Step[], rules: Rules, context: Context): Step[] {
+  if (questions.length === 0) return [];
   const approvers = rules.allow.map((pattern) => approver(pattern, context));
-  return [...reasons]
-    .filter(([step]) => !rules.allow.includes(step.pattern) && !approvers.some((approves) => approves(step)))
-    .map(([step, reason]) => ({...step, reason}));
+  return questions.filter(
+    (step) => !rules.allow.includes(step.pattern) && !approvers.some((approves) => approves(step)),
+  );
 }
 
 function explain(steps: Step[]): string {
@@ -72,26 +83,78 @@ function explain(steps: Step[]): string {
   return [...reasons.slice(0, REASONS_SHOWN), ...more].join('; ');
 }
 
-/** Decides whether a tool call runs, asks or is refused. A call without effects counts as a read. */
-export async function judge(call: {tool: string; effects: readonly Effect[]}, rules: Rules): Promise<Verdict> {
-  const restrictions = [...rules.deny, ...rules.ask];
-  if (rules.mode === 'yolo' && restrictions.length === 0) return {action: 'run'};
+/** Decides whether one tool call runs, asks or is refused. A call without effects counts as a read. */
+export class Hearing {
+  readonly #effects: readonly Effect[];
+  readonly #rules: Rules;
+  readonly #witnesses: Witnesses;
+  readonly #context: Context;
+  #steps: Promise<Step[]> | undefined;
+  #neededConsent = false;
 
-  const context = {tool: call.tool, places: new Places(rules)};
-  const tracksReads = restrictions.some((rule) => kindOf(rule) !== 'command');
-  const steps = (await Promise.all(call.effects.map((effect) => stepsOf(effect, context, tracksReads)))).flat();
-  if (steps.length === 0) steps.push({level: 'read-only', reason: 'reads', pattern: `tool:${escapeGlob(call.tool)}`});
-
-  const denial = rules.deny.find((rule) => caughtBy(rule, steps, context).length > 0);
-  if (denial !== undefined) {
-    return {action: 'refuse', cause: 'deny_rule', reason: `matches approvals.deny: ${oneLine(denial, 200)}`};
+  constructor({tool, effects}: {tool: string; effects: readonly Effect[]}, rules: Rules, witnesses: Witnesses = {}) {
+    this.#effects = effects;
+    this.#rules = rules;
+    this.#witnesses = witnesses;
+    this.#context = {tool, places: new Places(rules)};
   }
 
-  const questions = openQuestions(steps, rules, context);
-  const patterns = [...new Set(questions.map((step) => step.pattern))];
-  const changes = steps.filter((step) => step.level !== 'read-only');
-  if (rules.mode === 'read-only' && changes.length > 0) {
-    return {action: 'refuse', cause: 'read_only', reason: explain(changes), patterns};
+  /** After the verdict `run`: whether that rests on the user's consent, given by an allow pattern or by yolo. */
+  get wasApprovedInAdvance(): boolean {
+    return this.#neededConsent || this.#rules.mode === 'yolo';
   }
-  return questions.length > 0 ? {action: 'ask', reason: explain(questions), patterns} : {action: 'run'};
+
+  async verdict(): Promise<Verdict> {
+    const rules = this.#rules;
+    if (rules.mode === 'yolo' && rules.deny.length + rules.ask.length === 0) return {action: 'run'};
+
+    const steps = await this.#allSteps();
+    const denial = rules.deny.find((rule) => caughtBy(rule, steps, this.#context).length > 0);
+    if (denial !== undefined) {
+      return {action: 'refuse', cause: 'deny_rule', reason: `matches approvals.deny: ${oneLine(denial, 200)}`};
+    }
+
+    if (rules.mode !== 'yolo') await this.#hearObjections(steps);
+    const needed = questionsAbout(steps, rules, this.#context);
+    this.#neededConsent = needed.length > 0;
+    const questions = unanswered(needed, rules, this.#context);
+    const patterns = [...new Set(questions.map((step) => step.pattern))];
+    const changes = steps.filter((step) => step.level !== 'read-only');
+    if (rules.mode === 'read-only' && changes.length > 0) {
+      return {action: 'refuse', cause: 'read_only', reason: explain(changes), patterns};
+    }
+    return questions.length > 0 ? {action: 'ask', reason: explain(questions), patterns} : {action: 'run'};
+  }
+
+  async isReadOnly(): Promise<boolean> {
+    return (await this.#allSteps()).every((step) => step.level === 'read-only');
+  }
+
+  /** What the call names for writing, deleting or replacing. */
+  async changedPaths(): Promise<string[]> {
+    return [...new Set((await this.#allSteps()).flatMap((step) => step.changes ?? []))];
+  }
+
+  #allSteps(): Promise<Step[]> {
+    const {deny, ask} = this.#rules;
+    const tracksReads = [...deny, ...ask].some((rule) => kindOf(rule) !== 'command');
+    const reads: Step = {level: 'read-only', reason: 'reads', pattern: `tool:${escapeGlob(this.#context.tool)}`};
+    this.#steps ??= Promise.all(this.#effects.map((effect) => stepsOf(effect, this.#context, tracksReads)))
+      .then((lists) => lists.flat())
+      .then((steps) => (steps.length > 0 ? steps : [reads]));
+    return this.#steps;
+  }
+
+  async #hearObjections(steps: Step[]): Promise<void> {
+    const overwrites = steps.filter((step) => step.overwrites);
+    const paths = [...new Set(overwrites.flatMap((step) => step.changes ?? []))];
+    if (paths.length === 0) return;
+    for (const objection of (await this.#witnesses.objections?.(paths)) ?? []) {
+      const named = new Set(objection.paths);
+      for (const step of overwrites.filter(({changes = []}) => changes.some((path) => named.has(path)))) {
+        if (step.level !== 'dangerous')
+          Object.assign(step, {level: 'dangerous', reason: oneLine(objection.reason, 200)});
+      }
+    }
+  }
 }

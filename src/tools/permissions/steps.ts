@@ -1,6 +1,6 @@
 import {oneLine} from '../../kit/text.ts';
 import {escapeGlob} from './glob.ts';
-import type {Location, Places} from './places.ts';
+import {isFolder, type Location, type Places} from './places.ts';
 
 export type Level = 'read-only' | 'ordinary' | 'dangerous';
 
@@ -25,6 +25,10 @@ export interface Step {
   /** What it runs is decided only when it runs. */
   opaque?: boolean;
   file?: Location & {access: 'read' | 'write'};
+  /** The files that it changes, and the folders that it deletes or moves whole. */
+  changes?: readonly string[];
+  /** What `changes` hold now would be gone. */
+  overwrites?: boolean;
   summary?: string;
 }
 
@@ -40,8 +44,14 @@ export function readStep(location: Location): Step {
   };
 }
 
-/** `whole` says that everything below the path goes with it, as when a folder is moved. */
-export function writeStep(location: Location, places: Places, whole = false): Step {
+export interface Manner {
+  /** Everything below the path goes with it, as when a folder is moved. */
+  whole?: boolean;
+  /** What it holds is not lost: it is added to or moved, or only its mode or time changes. */
+  keeps?: boolean;
+}
+
+export function writeStep(location: Location, places: Places, {whole = false, keeps = false}: Manner = {}): Step {
   const area = places.areaOf(location, whole);
   const verb = {
     inside: 'writes',
@@ -54,5 +64,7 @@ export function writeStep(location: Location, places: Places, whole = false): St
     reason: `${verb} ${oneLine(location.real, 200)}`,
     pattern: `write:${escapeGlob(location.real)}`,
     file: {...location, access: 'write'},
+    changes: whole || !isFolder(location.real) ? [location.real] : [],
+    overwrites: !keeps,
   };
 }

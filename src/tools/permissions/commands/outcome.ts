@@ -1,15 +1,13 @@
 import {ANYTHING, type Argument} from '../shell/argument.ts';
-import type {Level} from '../steps.ts';
+import type {Level, Manner} from '../steps.ts';
 
 /** A file or folder that a command changes. */
-export interface Target {
+export interface Target extends Manner {
   path: Argument;
   /** What is copied, in case `path` is a folder to copy into. */
   sources?: Argument[];
   /** The folder entry itself changes, so a link at the end of the path is not followed. */
   entry?: boolean;
-  /** Everything below it goes with it. */
-  whole?: boolean;
   /** It becomes a link to somewhere else. */
   link?: boolean;
 }

@@ -58,7 +58,7 @@ function changeMode(args: Argument[]): Outcome {
   // `chmod -x file` has a mode that looks like a flag.
   const options = parseOptions(args.map((arg) => (/^-[rwxXst]+$/.test(arg.text) ? literal('a') : arg)));
   const [mode, ...files] = options.operands;
-  const outcome = writing(options.has('--reference') ? options.operands : files);
+  const outcome = writing(options.has('--reference') ? options.operands : files, {keeps: true});
   const opensUp = /^0?[0-7]?[0-7]{2}[2367]$|^0?[2-7][0-7]{3}$|[ao][ug]*[+=][rx]*w|[+=][rwx]*s/.test(mode?.text ?? '');
   return opensUp ? {...outcome, ...dangerous('gives everyone write access, or sets setuid')} : outcome;
 }
@@ -87,10 +87,11 @@ function rsync(args: Argument[]): Outcome {
 }
 
 export const WRITERS: Table = {
-  touch: editor('-d -r -t --date --reference'),
-  mkdir: editor('-m --mode'),
+  touch: editor('-d -r -t --date --reference', {keeps: true}),
+  mkdir: editor('-m --mode', {keeps: true}),
   truncate: editor('-s -r --size --reference'),
-  'tee sponge mkfifo dos2unix unix2dos': editor(),
+  tee: (args) => writing(parseOptions(args).operands, {keeps: parseOptions(args).has('-a --append')}),
+  'sponge mkfifo dos2unix unix2dos': editor(),
   'rmdir unlink trash': editor('', {entry: true, whole: true}),
   rm: (args) => remove(args, parseOptions(args).has('-r -R --recursive')),
   rimraf: (args) => remove(args, true),
@@ -99,7 +100,7 @@ export const WRITERS: Table = {
   install: (args) => (parseOptions(args).has('-d') ? editor('-m -o -g')(args, undefined) : copy(args, '-m -o -g')),
   mv: (args) => {
     const {sources, path} = transfer(args);
-    const outcome = writing(sources, {entry: true, whole: true});
+    const outcome = writing(sources, {entry: true, whole: true, keeps: true});
     return {...outcome, writes: [...(outcome.writes ?? []), {path, sources, entry: true}]};
   },
   ln: (args) => {
@@ -112,7 +113,7 @@ export const WRITERS: Table = {
     });
   },
   chmod: changeMode,
-  'chown chgrp': (args) => writing(parseOptions(args).operands.slice(1)),
+  'chown chgrp': (args) => writing(parseOptions(args).operands.slice(1), {keeps: true}),
   dd: (args) => writing(args.flatMap((arg) => (arg.text.startsWith('of=') ? {...arg, text: arg.text.slice(3)} : []))),
   'tar gtar bsdtar': tar,
   unzip: (args) => {

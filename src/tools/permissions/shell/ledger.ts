@@ -5,7 +5,7 @@ import type {Outcome, Target} from '../commands/outcome.ts';
 import {locate, type Places, realPath} from '../places.ts';
 import {commandPattern, readStep, type Spelling, type Step, writeStep} from '../steps.ts';
 import {ANYTHING, type Argument, isKnown, readable, textsOf} from './argument.ts';
-import {isStream, landingsOf, pathsOf} from './files.ts';
+import {candidatesFor, isStream, landingsOf, pathsOf} from './files.ts';
 
 /** Roughly a count of words and syntax nodes. It bounds the time that loops and expansions can take. */
 const BUDGET = 100_000;
@@ -67,8 +67,10 @@ export class Ledger {
 
   /** `identity` is the command that names the file; a redirection has none. */
   write(target: Target, folders: readonly string[], identity?: Identity): void {
-    for (const path of landingsOf(target, folders)) {
-      this.spend(FILE_COST);
+    const landings = landingsOf(target, folders);
+    // A glob with thousands of matches is still an everyday command.
+    this.spend(FILE_COST * Math.min(landings.length, 500));
+    for (const path of landings) {
       if (isStream(path)) continue;
       const location = path.startsWith(ANYTHING) ? undefined : locate(path, !target.entry);
       const passesLink = (link: string) =>
@@ -79,7 +81,8 @@ export class Ledger {
         continue;
       }
       if (target.link) this.#newLinks.push(location.real);
-      const step = writeStep(location, this.places, target.whole);
+      const step = writeStep(location, this.places, target);
+      if (!isKnown(location.real)) Object.assign(step, {changes: candidatesFor(location.real), overwrites: false});
       // Consent to `rm -rf build` was not given with another folder in mind.
       const isCovered = step.level === 'ordinary' || isAbsolute(target.path.text) || this.#areInside(folders);
       this.#file(step, isCovered ? identity : undefined);

@@ -190,7 +190,7 @@ class Walker implements Shell {
       for (const path of operator === '<<<' ? [] : expandWord(target, expansion)) {
         if (operator.endsWith('&') && /^(\d+-?|-)$/.test(path.text)) continue;
         if (/^\/dev\/(tcp|udp)\//.test(path.text)) this.ledger.command(dangerous('opens a network connection'));
-        else if (operator !== '<') this.ledger.write({path}, scope.folders);
+        else if (operator !== '<') this.ledger.write({path, keeps: operator.endsWith('>>')}, scope.folders);
         else {
           const [part] = target.parts ?? [];
           const piped = part?.type === 'ProcessSubstitution' && expansion.printed(part.script);
