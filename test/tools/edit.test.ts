@@ -22,6 +22,7 @@ function patcher(content) {
 describe.each(EDITS)('%s', (name, args) => {
   test.each(Object.entries(SAVED_FORMS))('keeps a file as %s', async (_, save) => {
     const bench = patcher(save('café €\nn=1\n'));
+    await bench.call('read_file', {path: 'file'});
     await bench.call(name, {path: 'file', ...args});
     expect(bench.bytes('file')).toEqual(save('café €\nn=2\nm=3\n'));
   });
@@ -30,6 +31,7 @@ describe.each(EDITS)('%s', (name, args) => {
     const bench = patcher('café €\nn=1\n');
     chmodSync(join(bench.work, 'file'), 0o751);
     symlinkSync('file', join(bench.work, 'link'));
+    await bench.call('read_file', {path: 'link'});
     const diff = await toolNamed(name).previewDiff({path: 'link', ...args}, bench.context);
     expect(diff).toBe('--- link\n+++ link\n@@ -1,2 +1,3 @@\n café €\n-n=1\n+n=2\n+m=3\n');
     expect(bench.read('file')).toContain('n=1');
@@ -44,6 +46,7 @@ describe.each(EDITS)('%s', (name, args) => {
     const bench = patcher('café €\nn=1\n');
     chmodSync(join(bench.work, 'file'), 0o444);
     execFileSync('mkfifo', [join(bench.work, 'fifo')]);
+    await bench.call('read_file', {path: 'file'});
     for (const [path, reason] of Object.entries({file: 'read-only', fifo: 'FIFO', '.': 'folder', 'new/': 'folder'})) {
       await expect(bench.call(name, {path, ...args})).rejects.toThrow(reason);
     }
@@ -61,13 +64,15 @@ test('write_file makes folders, and reports a path through a file', async () => 
 test('a character that a legacy encoding lacks is never lost', async () => {
   const bench = patcher(Buffer.from('caf\xe9\n', 'latin1'));
   await expect(bench.patch('café', '咖啡')).rejects.toThrow('lacks a character');
+  await bench.call('read_file', {path: 'file'});
   expect(await bench.text('write_file', {path: 'file', content: '咖啡'})).toContain('now UTF-8');
   expect(bench.read('file')).toBe('咖啡');
 });
 
 test('the diff of a large rewrite is bounded', async () => {
   const lines = (word) => Array.from({length: 50_000}, (_, index) => `${word} ${index}\n`).join('');
-  const bench = patcher(lines('old'));
+  const bench = workbench();
+  await bench.call('write_file', {path: 'file', content: lines('old')});
   const {display} = await bench.call('write_file', {path: 'file', content: lines('new')});
   expect(display.diff.length).toBeLessThan(51_000);
   expect(bench.read('file') === lines('new')).toBe(true);

@@ -22,8 +22,10 @@ export function workbench({config = {}, env = {}, outputLimit = 30_000} = {}) {
   const location = {name: 'default', root: box.home, home: box.home};
   const profile = openProfile({location, env: {...box.env, ...env}, cwd: box.work});
   const interrupt = new AbortController();
+  const data = new Map();
+  const results = [{role: 'tool', toolCallId: 'call'}];
   const context = {
-    session: {data: () => undefined, setData: () => {}},
+    session: {data: (key) => data.get(key), setData: (key, value) => data.set(key, value), messages: () => results},
     callId: 'call',
     cwd: box.work,
     profile,

@@ -58,10 +58,17 @@ const register: RegisterHook = ({api}) => {
     name: 'session_search',
     toolset: 'session_search',
     description:
-      'Search past conversations for words, or list recent ones. With session_id, read that one, compressed parts included.',
+      "Search this project's past conversations for words, or list recent ones. With session_id, read that one, compressed parts included.",
     parameters: {
       type: 'object',
-      properties: {query: text, limit: integer, session_id: text, around_message_id: integer, window: integer},
+      properties: {
+        query: text,
+        limit: integer,
+        session_id: text,
+        around_message_id: integer,
+        window: integer,
+        all_projects: {type: 'boolean'},
+      },
     },
     readOnly: true,
     deferred: true,

@@ -7,6 +7,7 @@ import {type FileEntry, formatSize} from './disk.ts';
 import {BOM, decode, detectEncoding, encode, lineEnding} from './encoding.ts';
 import {openEntry} from './open-entry.ts';
 import {replaceText} from './replace.ts';
+import {findUnseen, markPatched, markSeen, type Unseen} from './seen.ts';
 
 export interface WriteArgs {
   path: string;
@@ -23,11 +24,12 @@ export interface PatchArgs {
 /** An edit that is worked out but not yet made. */
 interface Change {
   entry: FileEntry;
-  /** Undefined when the file that is there cannot be read as text. */
-  before: string | undefined;
+  before: string;
   after: string;
   bytes: Buffer;
   report: string;
+  /** Records what the model knows of the file once the edit is made. */
+  remember(): Promise<void> | undefined;
 }
 
 const MAX_EDITED_BYTES = 20e6;
@@ -43,15 +45,16 @@ function requireFile(entry: FileEntry, path: string): FileEntry {
   return entry;
 }
 
-/** Undefined for a file that is missing, binary or too large. */
+/** Throws for a file that is missing, binary or too large. */
 function loadText(entry: FileEntry) {
-  if (!entry.stats || entry.stats.size > MAX_EDITED_BYTES) return undefined;
+  const refusal = (reason: string) => new HermesError('not_editable', `Nothing was changed: ${entry.name} ${reason}.`);
+  if (entry.existing().size > MAX_EDITED_BYTES) throw refusal(`is over ${formatSize(MAX_EDITED_BYTES)}`);
   const bytes = entry.read();
   const encoding = detectEncoding(bytes);
-  if (!encoding) return undefined;
+  if (!encoding) throw refusal('is a binary file');
   const text = decode(bytes, encoding);
   const bom = text.startsWith(BOM) ? BOM : '';
-  return {encoding, bom, text: text.slice(bom.length)};
+  return {bytes, encoding, bom, text: text.slice(bom.length)};
 }
 
 function refuseNewMasks(before: string, after: string): void {
@@ -63,8 +66,21 @@ function refuseNewMasks(before: string, after: string): void {
   );
 }
 
-function planWrite({content}: WriteArgs, entry: FileEntry): Change {
-  const old = loadText(entry);
+function describeUnseen(unseen: Unseen): string {
+  switch (unseen.reason) {
+    case 'unread':
+      return 'exists, and you have not read it. Call read_file first, or use patch';
+    case 'changed':
+      return 'has changed since you saw it. Call read_file again, or use patch';
+    case 'partly':
+      return `has text that you have not read, from line ${unseen.line} on. Read the rest, or use patch`;
+    case 'hidden':
+      return 'holds a secret that you saw only as a mask, and it would be lost. Use patch on the other lines';
+  }
+}
+
+function planWrite({content}: WriteArgs, entry: FileEntry, context: ToolContext): Change {
+  const old = entry.stats && loadText(entry);
   let after = content.toWellFormed();
   if (old?.bom && after.startsWith(BOM)) after = after.slice(1);
   const ending = lineEnding(old?.text ?? '');
@@ -72,19 +88,20 @@ function planWrite({content}: WriteArgs, entry: FileEntry): Change {
   refuseNewMasks(old?.text ?? '', after);
 
   const inOldEncoding = old && encode(old.bom + after, old.encoding);
+  const bytes = inOldEncoding ?? Buffer.from(after);
+  // Nothing is lost when the file is blank, or stays as it is.
+  const unseen = old?.text.trim() && old.text !== after && findUnseen(context, entry.path, old.bytes, old.text);
+  if (unseen) throw new HermesError('not_seen', `Nothing was changed: ${entry.name} ${describeUnseen(unseen)}.`);
+
   const lines = plural(after ? content.replace(/\n$/, '').split('\n').length : 0, 'line');
   const note = old && !inOldEncoding ? ` It is now UTF-8, since ${old.encoding} lacks some of its characters.` : '';
   const report = `${entry.stats ? 'Replaced' : 'Created'} ${entry.name} (${lines}).${note}`;
-  return {entry, before: entry.stats ? old?.text : '', after, bytes: inOldEncoding ?? Buffer.from(after), report};
+  const remember = () => markSeen(context.session, entry.path, bytes);
+  return {entry, before: old?.text ?? '', after, bytes, report, remember};
 }
 
 function planPatch(args: PatchArgs, entry: FileEntry, context: ToolContext): Change {
-  const {size} = entry.existing();
   const old = loadText(entry);
-  if (!old) {
-    const reason = size > MAX_EDITED_BYTES ? `is over ${formatSize(MAX_EDITED_BYTES)}` : 'is a binary file';
-    throw new HermesError('not_editable', `Nothing was changed: ${entry.name} ${reason}.`);
-  }
   const oldText = args.old_string.toWellFormed();
   const newText = args.new_string.toWellFormed();
   const {text, summary} = replaceText(old.text, {oldText, newText, all: args.replace_all ?? false}, context.mask);
@@ -94,13 +111,14 @@ function planPatch(args: PatchArgs, entry: FileEntry, context: ToolContext): Cha
     const reason = `${entry.name} is not Unicode, and its encoding (read as ${old.encoding}) lacks a character of new_string`;
     throw new HermesError('not_encodable', `Nothing was changed: ${reason}.`);
   }
-  return {entry, before: old.text, after: text, bytes, report: `Patched ${entry.name}: ${summary}`};
+  const remember = () => markPatched(context, entry.path, old.bytes, bytes);
+  return {entry, before: old.text, after: text, bytes, report: `Patched ${entry.name}: ${summary}`, remember};
 }
 
 function diffOf({entry, before, after, bytes}: Change, {mask}: ToolContext): string {
   const oldName = entry.stats ? entry.name : '/dev/null';
   const options = {context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY};
-  const isDiffable = before !== undefined && Math.max(before.length, after.length) <= LONGEST_DIFFED_TEXT;
+  const isDiffable = Math.max(before.length, after.length) <= LONGEST_DIFFED_TEXT;
   const diff = isDiffable && createTwoFilesPatch(oldName, entry.name, before, after, undefined, undefined, options);
   if (!diff) return `--- ${oldName}\n+++ ${entry.name}\n[No diff: the file becomes ${formatSize(bytes.length)}.]\n`;
   const masked = mask(diff).toWellFormed();
@@ -116,6 +134,7 @@ function applying<Args extends {path: string}>(plan: Plan<Args>) {
     const change = plan(args, requireFile(open(), args.path), context);
     context.signal.throwIfAborted();
     await change.entry.write(change.bytes);
+    await change.remember();
     return {content: change.report, display: {diff: diffOf(change, context)}};
   };
 }

@@ -8,6 +8,7 @@ import {detectEncoding} from './encoding.ts';
 import {type Line, LineSplitter} from './lines.ts';
 import {openEntry} from './open-entry.ts';
 import {fitting, NOTE_ROOM, pageOf} from './paging.ts';
+import {type LineRange, markRead, startDigest} from './seen.ts';
 
 export interface ReadArgs {
   path: string;
@@ -53,6 +54,7 @@ export async function readFile(args: ReadArgs, context: ToolContext): Promise<st
 
   let splitter: LineSplitter | undefined;
   let isCounted = true;
+  const hash = stats.size <= COUNTED_BYTES ? startDigest() : undefined;
   for await (const chunk of entry.chunks(context.signal)) {
     if (!splitter && imageType(chunk)) return readImage(entry, stats.size);
     splitter ??= new LineSplitter(textEncoding(entry, chunk), longest + 2 * MASK_MARGIN);
@@ -60,18 +62,34 @@ export async function readFile(args: ReadArgs, context: ToolContext): Promise<st
       isCounted = false;
       break;
     }
+    hash?.update(chunk);
     for (const line of splitter.push(chunk)) take(line);
   }
   if (isCounted) splitter?.end().forEach(take);
   if (total === 0) return `[${entry.name} is empty]`;
 
-  const shown = maskLines([...before, ...lines], context)
-    .slice(before.length)
-    .map((text, index) => `${first + index}|${cutLine(text, lines[index] as Line, longest, limit === 1)}`);
-  const text = page(fitting(shown, room), first, isCounted ? total : undefined, 'line');
+  const masked = maskLines([...before, ...lines], context).slice(before.length);
+  const cut = masked.map((text, index) => cutLine(text, lines[index] as Line, longest, limit === 1));
+  const numbered = cut.map((text, index) => `${first + index}|${text}`);
+  const shown = fitting(numbered, room);
+  const text = page(shown, first, isCounted ? total : undefined, 'line');
+  if (hash) {
+    const ranges = rangesOf(shown.flatMap((_, index) => (cut[index] === masked[index] ? [first + index] : [])));
+    await markRead(context, entry.path, {digest: hash.digest('base64'), lines: total, ranges});
+  }
   // Western text has no long runs of accented letters; GBK or Shift JIS read as Windows-1252 does.
   const garbled = splitter?.encoding === 'windows-1252' ? /[\u0080-\uffff]{4}/ : /\ufffd/;
   return garbled.test(text) ? `${text}\n[Some characters may be wrong: the encoding is unknown or damaged.]` : text;
+}
+
+function rangesOf(lineNumbers: number[]): LineRange[] {
+  const ranges: LineRange[] = [];
+  for (const number of lineNumbers) {
+    const last = ranges.at(-1);
+    if (last?.[1] === number - 1) last[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges;
 }
 
 function textEncoding(entry: FileEntry, start: Buffer) {
