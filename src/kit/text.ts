@@ -78,3 +78,11 @@ export function decodeText(bytes: Uint8Array): string {
     return hasUtf8 ? lossy : new TextDecoder('windows-1252').decode(bytes, {stream: true});
   }
 }
+
+/** A copy of JSON-like data in which each string has passed through `change`, such as `api.mask`. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}

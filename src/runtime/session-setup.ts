@@ -6,6 +6,7 @@ import type {SessionOptions} from '../protocol/requests.ts';
 import {requireKnownToolsets} from '../tools/toolsets.ts';
 import {openWrappedModel} from './model-calls.ts';
 import type {Services} from './services.ts';
+import {agentSettings} from './settings.ts';
 
 export interface SessionSetup {
   cwd: string;
@@ -45,7 +46,7 @@ export async function resolveSetup(
     toolsets: options.toolsets?.map((name) => name.toLowerCase()) ?? earlier.toolsets,
     maxTurns: options.max_turns ?? earlier.maxTurns,
     instructions: (options.instructions ?? earlier.instructions) || undefined,
-    permissions: options.permissions ?? earlier.permissions ?? 'default',
+    permissions: options.permissions ?? earlier.permissions ?? services.profile.get(agentSettings.permissions),
     allow: options.allow ?? earlier.allow ?? [],
     ignoreRules: options.ignore_rules ?? earlier.ignoreRules ?? false,
     interactive: options.interactive ?? earlier.interactive ?? false,
@@ -63,6 +64,7 @@ function mergeChoice(
   return {
     provider: (provider ?? earlier.provider) || undefined,
     model: (model ?? (keepsProvider ? earlier.model : undefined)) || undefined,
+    baseUrl: keepsProvider ? earlier.baseUrl : undefined,
     reasoningEffort: (reasoning_effort ?? earlier.reasoningEffort) || undefined,
     fast: (fast ?? earlier.fast) || undefined,
   };

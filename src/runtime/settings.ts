@@ -1,4 +1,5 @@
 import {defineSettings} from '../kit/settings.ts';
+import {PERMISSION_MODES} from '../protocol/permissions.ts';
 
 export const agentSettings = defineSettings({
   maxTurns: {
@@ -8,6 +9,13 @@ export const agentSettings = defineSettings({
     default: 500,
     env: 'HERMES_MAX_ITERATIONS',
     description: 'The most model calls for one prompt.',
+  },
+  permissions: {
+    key: 'permissions',
+    type: 'string',
+    choices: PERMISSION_MODES,
+    default: 'default',
+    description: 'What may run without asking, unless --permissions says otherwise.',
   },
   toolsets: {
     key: 'toolsets',

@@ -143,6 +143,7 @@ test('a masked file cannot be written back, and patching another line keeps its 
 test('a file that speaks of masks can still be edited', async () => {
   const bench = workbench();
   bench.write('notes.md', 'Keys show as [hidden-secret:NAME].');
+  await bench.call('read_file', {path: 'notes.md'});
   await bench.call('write_file', {path: 'notes.md', content: 'A key shows as [hidden-secret:NAME].'});
   expect(bench.read('notes.md')).toMatch(/^A key/);
 });
