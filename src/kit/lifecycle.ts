@@ -78,8 +78,11 @@ export interface LifecycleResults {
   pre_verify: {action: 'continue'; message: string};
   /** Makes the change to these of the event's paths a dangerous one, which asks with `reason` unless it is allowed. */
   pre_overwrite: {action: 'ask'; reason: string; paths: string[]};
-  /** Changed arguments are validated and judged like the model's own. */
-  pre_tool_call: {action: 'block'; message: string} | {action: 'modify'; args: Arguments};
+  /**
+   * Changed arguments are validated and judged like the model's own. `failed` says that the call is blocked
+   * because it could not be checked, which fails the run.
+   */
+  pre_tool_call: {action: 'block'; message: string; failed?: boolean} | {action: 'modify'; args: Arguments};
 }
 
 export type LifecyclePayload<E extends string> = E extends keyof LifecycleEvents

@@ -50,6 +50,8 @@ export interface ToolDefinition<Args = any> extends ToolSpec {
   deferred?: boolean | ((session: PluginSession) => boolean);
   /** Whether this session gets the tool at all. Asked before each prompt. */
   available?(session: PluginSession): boolean;
+  /** A session cannot end rightly without it, so only `available` decides, and no list of toolsets or disabled tools. */
+  essential?: boolean;
   /** True for a call that changes nothing but what later calls mean, so that they must wait for it. */
   runsAlone?(args: Args): boolean;
   /** What this call would do. Without it, a tool that is not `readOnly` counts as an ordinary edit. */

@@ -24,6 +24,11 @@ const deniedCall = z.object({
   tool: z.string(),
   summary: z.string(),
   reason: z.string(),
+  /**
+   * Nobody decided the first two: there was no one to answer a question, or a guard could not run. The others are the
+   * user's answer, a deny rule or a hook, and the read-only mode.
+   */
+  cause: z.enum(['unanswered', 'guard_failed', 'declined', 'rule', 'read_only']),
   /** The `--allow` patterns that it lacks. */
   allow: z.array(z.string()),
   /** The flags that would permit it; null when none can, as under a deny rule. */

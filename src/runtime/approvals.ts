@@ -1,6 +1,7 @@
 import {oneLine, shellQuote} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/permissions.ts';
+import type {DeniedCall} from '../protocol/results.ts';
 import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
 import type {CheckedCall, PipelineHost} from '../tools/pipeline.ts';
@@ -45,8 +46,8 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     isReadOnly: () => hearing.isReadOnly(),
     paths: () => hearing.changedPaths(),
   });
-  const deny = (reason: string, allow?: string[], flags: string[] = []) => {
-    recordDenial(run, call, {reason, allow, flags});
+  const deny = (cause: DeniedCall['cause'], reason: string, allow?: string[]) => {
+    recordDenial(run, call, {cause, reason, allow});
     return {
       denial: `Denied, and not run: ${reason}. Do not try another way to do this; go on without it and tell the user.`,
     };
@@ -54,16 +55,16 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
 
   if (verdict.action === 'run') return permit(hearing.wasApprovedInAdvance);
   if (verdict.action === 'refuse') {
-    if (verdict.cause === 'deny_rule') return deny(verdict.reason);
-    return deny(verdict.reason, verdict.patterns, ['--permissions default']);
+    if (verdict.cause === 'deny_rule') return deny('rule', verdict.reason);
+    return deny('read_only', verdict.reason, verdict.patterns);
   }
   if (!run.session.setup.interactive) {
-    return deny(`it needs approval (${verdict.reason}) and nobody is here to ask`, verdict.patterns);
+    return deny('unanswered', `it needs approval (${verdict.reason}) and nobody is here to ask`, verdict.patterns);
   }
   const choice = await askUser(run, call, verdict);
   if (choice === undefined)
-    return deny(`nobody answered the request for approval (${verdict.reason})`, verdict.patterns);
-  if (choice === 'deny') return deny('the user said no', verdict.patterns);
+    return deny('unanswered', `nobody answered the request for approval (${verdict.reason})`, verdict.patterns);
+  if (choice === 'deny') return deny('declined', 'the user said no', verdict.patterns);
   if (choice !== 'once') await remember(run.session, verdict.patterns, choice);
   return permit(true);
 }
@@ -72,12 +73,13 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
 export function recordDenial(
   {session, signal}: RunScope,
   {tool, summary}: CheckedCall,
-  {reason, allow = [], flags = []}: {reason: string; allow?: string[] | undefined; flags?: string[]},
+  {cause, reason, allow = []}: Pick<DeniedCall, 'cause' | 'reason'> & {allow?: string[] | undefined},
 ): void {
   if (signal.aborted) return;
+  const flags = cause === 'read_only' ? ['--permissions default'] : [];
   const remedy = [...flags, ...allow.map((pattern) => `--allow ${shellQuote(pattern)}`)].join(' ') || null;
   for (let owner: Session | undefined = session; owner; owner = owner.parent) {
-    owner.denied.push({tool: tool.name, summary, reason, allow, remedy});
+    owner.denied.push({tool: tool.name, summary, reason, cause, allow, remedy});
   }
   const hint = remedy ? ` To permit it: ${shownRemedy(remedy)}` : '';
   session.root.notice('warning', 'denied', `Denied ${tool.name} \`${oneLine(summary, 200)}\`: ${reason}.${hint}`);

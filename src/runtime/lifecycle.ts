@@ -51,7 +51,8 @@ export class Lifecycle {
         if (say?.action === 'block') return say;
         if (say?.action === 'modify') args = say.args;
       } catch (error) {
-        return {action: 'block', message: `the plugin ${plugin} failed while checking it: ${errorMessage(error)}`};
+        const message = `the plugin ${plugin} failed while checking it: ${errorMessage(error)}`;
+        return {action: 'block', message, failed: true};
       }
     }
     return args === payload.args ? undefined : {action: 'modify', args};

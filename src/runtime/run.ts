@@ -32,8 +32,7 @@ export async function submitPrompt(session: Session, prompt: Prompt): Promise<Re
     let response: Response;
     try {
       const answer = await converse(run, prompt, format, maxTurns);
-      if (prompt.fail_on_denied && session.denied.length > 0) throw deniedCallsError(session);
-      response = respond(run, format?.extract(answer) ?? answer.trim());
+      response = respond(run, format?.extract(answer) ?? answer.trim(), failureByDenial(session, prompt));
     } catch (error) {
       const failure = signal.aborted ? new InterruptedError() : error;
       // A caller that asked for JSON must never be handed anything else as the answer.
@@ -109,7 +108,12 @@ function unfinishedAnswer(session: Session, start: number): string {
   return last?.role === 'assistant' && !last.toolCalls?.length ? last.content.trim() : '';
 }
 
-function deniedCallsError({denied}: Session): HermesError {
+/** Work that was left undone, though the user never chose that, must not look like success. */
+function failureByDenial(session: Session, prompt: Prompt): HermesError | undefined {
+  const denied = session.denied.filter(
+    ({cause}) => prompt.fail_on_denied || cause === 'unanswered' || cause === 'guard_failed',
+  );
+  if (denied.length === 0) return undefined;
   const remedies = new Set(denied.flatMap(({remedy}) => remedy ?? []));
   return new HermesError('denied', `The run had ${plural(denied.length, 'denied tool call')}.`, {
     suggestion: remedies.size > 0 ? `To permit: ${[...remedies].map(shownRemedy).join(' ')}` : undefined,

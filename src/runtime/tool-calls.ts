@@ -35,7 +35,9 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
     contextFor: (callId) => toolContext(run, callId),
     async beforeCall(call) {
       const say = await lifecycle.beforeToolCall(aboutCall(run, call));
-      if (say?.action === 'block') recordDenial(run, call, {reason: say.message});
+      if (say?.action === 'block') {
+        recordDenial(run, call, {cause: say.failed ? 'guard_failed' : 'rule', reason: say.message});
+      }
       return say;
     },
     authorize: (call) => authorize(run, call),

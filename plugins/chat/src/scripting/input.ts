@@ -51,17 +51,24 @@ export async function readPrompt(flags: ChatFlags, signal: AbortSignal): Promise
   const usesStdin = file === '-' || (!flags['no-stdin'] && isStdinConnected());
 
   let piped = '';
+  let isStdinEmpty = false;
   if (usesStdin && given?.trim() !== '') {
     const wayOut = given === undefined ? 'It holds the prompt.' : 'Pass --no-stdin if it has nothing for this prompt.';
     const bytes = await readStdin(signal, wayOut);
     const image = checkedImage(bytes, 'The image on stdin');
     if (image) images.push(image);
     else piped = textOf(bytes, 'The input on stdin');
+    isStdinEmpty = !image && piped === '';
   }
 
   const text = given ?? piped;
   if (!text.trim()) {
     throw new UsageError('empty_prompt', 'The prompt is empty.', {suggestion: 'Give one with: hermes -z "PROMPT"'});
+  }
+  // The command before the pipe may have failed, and the model would otherwise make up what it was to look at.
+  if (isStdinEmpty) {
+    process.stderr.write('The input on stdin was empty. Pass --no-stdin if none was meant.\n');
+    return {text, images, attachments: [{name: 'stdin', text: '(The piped input was empty.)'}]};
   }
   return {text, images, attachments: given !== undefined && piped ? [{name: 'stdin', text: piped}] : []};
 }

@@ -2,6 +2,7 @@ import {canAsk, ExitCode, type Host, InterruptedError, type Params, type Respons
 import type {ChatFlags} from '../flags.ts';
 import {openSession} from '../open-session.ts';
 import {readOutputSchema, readPrompt} from './input.ts';
+import {InputSecrets} from './input-secrets.ts';
 import {chooseReporter} from './reporters.ts';
 import {stdinGoals} from './stdin.ts';
 import {UsageTally, writeUsageFile} from './usage.ts';
@@ -48,11 +49,12 @@ async function answerPrompts(
   });
   signal.addEventListener('abort', () => void runtime.request('session.interrupt', {session_id}));
 
+  const secrets = new InputSecrets((await host.api()).mask);
   let exitCode: number = ExitCode.done;
   for await (const prompt of prompts) {
     if (signal.aborted) throw new InterruptedError();
     const response = await runtime.request('prompt.submit', {
-      ...prompt,
+      ...secrets.hideIn(prompt),
       session_id,
       output_schema,
       fail_on_denied: flags['fail-on-denied'],
@@ -60,7 +62,8 @@ async function answerPrompts(
     exitCode = Math.max(exitCode, exitCodeOf(response));
     // Set before printing, so that a failure still shows when the reader has gone.
     process.exitCode = exitCode;
-    reporter.result(response, exitCodeOf(response));
+    const message = secrets.restore(response.message, output_schema !== undefined);
+    reporter.result({...response, message}, exitCodeOf(response));
     if (response.status === 'interrupted') break;
   }
   return exitCode;
