@@ -1,3 +1,4 @@
+import {readlinkSync} from 'node:fs';
 import {UsageError} from '../protocol/errors.ts';
 import type {Profile} from './profile.ts';
 import {defineSettings} from './settings.ts';
@@ -12,6 +13,8 @@ export const dateSettings = defineSettings({
 });
 
 const DAY_MS = 86_400_000;
+/** Clocks are changed only at a full quarter of an hour. */
+const QUARTER_MS = 900_000;
 const SHOWN_LENGTHS = {day: 10, minute: 16, second: 19};
 
 /** A date, an ISO time, or milliseconds since 1970. */
@@ -26,11 +29,14 @@ export const timeZoneOf = (profile: Pick<Profile, 'get'>) => new TimeZone(profil
  */
 export class TimeZone {
   readonly #chosen: string | undefined;
+  readonly #isMachines: boolean;
   #formatter: Intl.DateTimeFormat | undefined;
+  #last: {quarter: number; offset: number} | undefined;
 
   /** Without a name it is the machine's zone. */
   constructor(name?: string) {
     this.#chosen = name || undefined;
+    this.#isMachines = !name || name === machineZoneName();
   }
 
   /** Such as `Europe/Berlin`. This always needs `Intl`. */
@@ -49,6 +55,12 @@ export class TimeZone {
     return this.momentOf((Math.floor(this.clockAt(time).getTime() / DAY_MS) + daysLater) * DAY_MS);
   }
 
+  /** The first moment of the month that holds `time`, or of the month so many months later. */
+  startOfMonth(time: Time, monthsLater = 0): Date {
+    const clock = this.clockAt(time);
+    return this.momentOf(Date.UTC(clock.getUTCFullYear(), clock.getUTCMonth() + monthsLater));
+  }
+
   /** What the zone's clocks show at a moment, as the UTC fields of a date. Read it with `getUTCHours` and the like. */
   clockAt(time: Time): Date {
     const moment = new Date(time).getTime();
@@ -65,11 +77,15 @@ export class TimeZone {
 
   #offsetAt(moment: number): number {
     const machineOffset = -new Date(moment).getTimezoneOffset() * 60_000;
-    if (!this.#chosen || this.#chosen === process.env.TZ || Number.isNaN(machineOffset)) return machineOffset;
-    const parts = this.#intl().formatToParts(moment);
-    const offset = parts.find(({type}) => type === 'timeZoneName')?.value ?? '';
-    const [hours = 0, minutes = 0, seconds = 0] = offset.match(/\d+/g)?.map(Number) ?? [];
-    return (offset.includes('+') ? 1 : -1) * (hours * 3600 + minutes * 60 + seconds) * 1000;
+    if (this.#isMachines || Number.isNaN(machineOffset)) return machineOffset;
+    const quarter = Math.floor(moment / QUARTER_MS);
+    if (this.#last?.quarter !== quarter) {
+      const parts = this.#intl().formatToParts(moment);
+      const text = parts.find(({type}) => type === 'timeZoneName')?.value ?? '';
+      const [hours = 0, minutes = 0] = text.match(/\d+/g)?.map(Number) ?? [];
+      this.#last = {quarter, offset: (text.includes('+') ? 1 : -1) * (hours * 60 + minutes) * 60_000};
+    }
+    return this.#last.offset;
   }
 
   #intl(): Intl.DateTimeFormat {
@@ -81,6 +97,15 @@ export class TimeZone {
         suggestion: 'Use a name such as Europe/Berlin: `hermes config set timezone NAME`.',
       });
     }
+  }
+}
+
+/** The name of the machine's zone, where it can be had without `Intl`. */
+function machineZoneName(): string | undefined {
+  try {
+    return process.env.TZ ?? readlinkSync('/etc/localtime').split('zoneinfo/')[1];
+  } catch {
+    return undefined;
   }
 }
 

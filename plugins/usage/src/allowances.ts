@@ -1,8 +1,16 @@
-import {type AccountLimit, errorMessage, formatTable, type ModelCatalog, type PluginApi} from 'hermes/kit';
+import {
+  type AccountLimit,
+  errorMessage,
+  formatTable,
+  type ModelCatalog,
+  type PluginApi,
+  type TimeZone,
+  timeZoneOf,
+} from 'hermes/kit';
 import {describeBudget, sharedBudgets} from './budgets.ts';
 import {bar} from './charts.ts';
 import type {Layout} from './layout.ts';
-import {dayOf, Ledger} from './ledger.ts';
+import {Ledger} from './ledger.ts';
 import {describeLimit, markReached} from './limits.ts';
 import {Spending} from './spending.ts';
 
@@ -18,7 +26,8 @@ export async function readAllowances(
   const now = new Date();
   const ledger = new Ledger(api.profile.home);
   const seen = new Map<string, SeenLimit[]>();
-  ledger.scan(dayOf(now), 0, ({provider, at, limits}) => {
+  const zone = timeZoneOf(api.profile);
+  ledger.each(zone.startOfDay(now), zone, ({provider, at, limits}) => {
     if (limits)
       seen.set(
         provider,
@@ -49,6 +58,7 @@ export async function readAllowances(
 
 export async function formatAllowances(
   {budgets, limits, problems}: Awaited<ReturnType<typeof readAllowances>>,
+  zone: TimeZone,
   layout: Layout = formatTable,
 ): Promise<string[]> {
   const row = (name: string, used: number, limit: number, detail: string) => {
@@ -69,7 +79,7 @@ export async function formatAllowances(
         `${limit.provider} ${limit.name}`,
         limit.limit - limit.remaining,
         limit.limit,
-        `${describeLimit(limit)} at ${new Date(limit.at).toTimeString().slice(0, 5)}`,
+        `${describeLimit(limit)} at ${zone.format(limit.at).slice(-5)}`,
       ),
     ),
   ];

@@ -6,6 +6,7 @@ import {
   type Profile,
   plural,
   shellQuote,
+  timeZoneOf,
   UsageError,
 } from 'hermes/kit';
 import {settings} from './settings.ts';
@@ -28,7 +29,7 @@ export function sharedBudgets(profile: Profile, spending: Spending, now: Date): 
       return limit === undefined ? [] : {unit, limit};
     });
     if (limits.length === 0) return [];
-    const spent = spending.in(period, now);
+    const spent = spending.in(period, now, timeZoneOf(profile));
     return limits.map(({unit, limit}) => ({period, unit, limit, spent: spent[unit]}));
   });
 }

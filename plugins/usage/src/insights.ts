@@ -1,21 +1,21 @@
-import {formatTable, groupDigits, plural} from 'hermes/kit';
+import {formatTable, groupDigits, type Profile, plural, timeZoneOf} from 'hermes/kit';
 import {bar, sparkline} from './charts.ts';
 import type {Layout} from './layout.ts';
-import {dayOf, type Ledger} from './ledger.ts';
+import {Ledger} from './ledger.ts';
 import {GROUPINGS} from './report.ts';
-import {startOfDays} from './since.ts';
 import {type Figures, formatCost, Groups, summarise, Totals} from './totals.ts';
 
 export const MOST_DAYS = 3660;
 const TOP = 5;
 const WIDEST_CHART = 60;
 
-export function gatherInsights(ledger: Ledger, days: number, source: string | undefined, now: Date) {
+export function gatherInsights(profile: Profile, days: number, source: string | undefined, now: Date) {
+  const zone = timeZoneOf(profile);
   const total = new Totals();
   const groups = {day: new Groups(), model: new Groups(), purpose: new Groups(), session: new Groups()};
   const tools = new Map<string, number>();
   const hours = Array<number>(24).fill(0);
-  ledger.each(startOfDays(days, now), (record, day) => {
+  new Ledger(profile.home).each(zone.startOfDay(now, 1 - days), zone, (record, day) => {
     if (source !== undefined && record.source !== source) return;
     total.add(record);
     for (const by of ['day', 'model', 'purpose', 'session'] as const) {
@@ -23,7 +23,7 @@ export function gatherInsights(ledger: Ledger, days: number, source: string | un
       if (name) groups[by].add(name, record);
     }
     for (const tool of record.tools ?? []) tools.set(tool, (tools.get(tool) ?? 0) + 1);
-    const hour = new Date(record.at).getHours();
+    const hour = zone.clockAt(record.at).getUTCHours();
     hours[hour] = (hours[hour] ?? 0) + 1;
   });
   const byDay = new Map(groups.day.ranked().map((row) => [row.name, row]));
@@ -32,11 +32,13 @@ export function gatherInsights(ledger: Ledger, days: number, source: string | un
     days,
     total,
     session_count: sessions.length,
-    by_day: Array.from({length: days}, (_, index) => dayOf(startOfDays(days - index, now))).map((day) => ({
-      day,
-      total_tokens: byDay.get(day)?.total_tokens ?? 0,
-      cost_usd: byDay.has(day) ? (byDay.get(day)?.cost_usd ?? null) : 0,
-    })),
+    by_day: Array.from({length: days}, (_, index) => zone.format(zone.startOfDay(now, index + 1 - days), 'day')).map(
+      (day) => ({
+        day,
+        total_tokens: byDay.get(day)?.total_tokens ?? 0,
+        cost_usd: byDay.has(day) ? (byDay.get(day)?.cost_usd ?? null) : 0,
+      }),
+    ),
     calls_by_hour: hours,
     models: groups.model.ranked(),
     purposes: groups.purpose.ranked(),

@@ -1,6 +1,6 @@
 import {appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readSync, statSync} from 'node:fs';
 import {join} from 'node:path';
-import {type AccountLimit, errorCode, type TokenCounts} from 'hermes/kit';
+import {type AccountLimit, errorCode, type TimeZone, type TokenCounts} from 'hermes/kit';
 
 /** One model call. `at` comes first, which is how a record is found after a torn one. */
 export interface CallRecord extends TokenCounts {
@@ -21,12 +21,14 @@ export interface CallRecord extends TokenCounts {
 const RECORD_START = '{"at":';
 const PIECE_BYTES = 4 * 1024 * 1024;
 
-/** The local day, as YYYY-MM-DD. */
-export function dayOf(date: Date): string {
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
+const DAY_MS = 86_400_000;
 
-/** A file of JSON lines for each day. A record is one appending write, so processes need no lock. */
+const utcDay = (time: number) => new Date(time).toISOString().slice(0, 10);
+
+/**
+ * A file of JSON lines for each day in UTC. A record is one appending write, so processes need no lock.
+ * The day that a record counts for comes from its time and the profile's zone, never from its file.
+ */
 export class Ledger {
   readonly folder: string;
 
@@ -36,19 +38,22 @@ export class Ledger {
 
   append(record: CallRecord): void {
     const {at, ...rest} = record;
-    this.#write(dayOf(new Date(at)), `${JSON.stringify({at, ...rest})}\n`);
+    this.#write(utcDay(Date.parse(at)), `${JSON.stringify({at, ...rest})}\n`);
   }
 
   /** Throws what `append` would. */
   requireWritable(now: Date): void {
-    this.#write(dayOf(now), '');
+    this.#write(utcDay(now.getTime()), '');
   }
 
-  /** The days that have a file, oldest first. */
-  days(): string[] {
+  /** The days whose files may hold records of a span, oldest first. Earlier releases named files by the local day. */
+  days(since?: Date, until?: Date): string[] {
+    const first = since ? utcDay(since.getTime() - DAY_MS) : '';
+    const last = until && utcDay(until.getTime() + DAY_MS);
     if (!statSync(this.folder, {throwIfNoEntry: false})) return [];
     return readdirSync(this.folder)
       .flatMap((name) => /^(\d{4}-\d\d-\d\d)\.jsonl$/.exec(name)?.[1] ?? [])
+      .filter((day) => day >= first && (!last || day <= last))
       .sort();
   }
 
@@ -81,10 +86,17 @@ export class Ledger {
     }
   }
 
-  each(since: Date | undefined, take: (record: CallRecord, day: string) => void): void {
-    const [firstDay, start] = since ? [dayOf(since), since.toISOString()] : ['', ''];
-    for (const day of this.days().filter((day) => day >= firstDay))
-      this.scan(day, 0, (record) => record.at >= start && take(record, day));
+  /** Passes on each record from a time on, with its day in the zone. */
+  each(since: Date | undefined, zone: TimeZone, take: (record: CallRecord, day: string) => void): void {
+    const start = since?.toISOString() ?? '';
+    let [minute, day] = ['', ''];
+    for (const file of this.days(since)) {
+      this.scan(file, 0, (record) => {
+        if (record.at < start) return;
+        if (record.at.slice(0, 16) !== minute) [minute, day] = [record.at.slice(0, 16), zone.format(record.at, 'day')];
+        take(record, day);
+      });
+    }
   }
 
   #pathOf(day: string): string {
@@ -108,7 +120,7 @@ function parseRecord(line: string): CallRecord | undefined {
   if (start < 0) return undefined;
   try {
     const record: CallRecord = JSON.parse(line.slice(start));
-    return typeof record.total_tokens === 'number' ? record : undefined;
+    return typeof record.total_tokens === 'number' && typeof record.at === 'string' ? record : undefined;
   } catch {
     return undefined;
   }

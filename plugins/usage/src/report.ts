@@ -1,4 +1,4 @@
-import {formatTable, groupDigits} from 'hermes/kit';
+import {formatTable, groupDigits, type TimeZone} from 'hermes/kit';
 import {bar} from './charts.ts';
 import type {CallRecord, Ledger} from './ledger.ts';
 import {type Figures, formatCost, formatTokens, Groups, Totals} from './totals.ts';
@@ -14,10 +14,10 @@ export const GROUPINGS = {
 
 export type Grouping = keyof typeof GROUPINGS;
 
-export function usageReport(ledger: Ledger, by: Grouping, since: Date | undefined) {
+export function usageReport(ledger: Ledger, by: Grouping, since: Date | undefined, zone: TimeZone) {
   const total = new Totals();
   const groups = new Groups();
-  ledger.each(since, (record, day) => {
+  ledger.each(since, zone, (record, day) => {
     total.add(record);
     groups.add(GROUPINGS[by](record, day) ?? '(none)', record);
   });

@@ -1,10 +1,9 @@
-import {groupDigits, type PluginApi, plural, type SlashContext, UsageError} from 'hermes/kit';
+import {groupDigits, type PluginApi, plural, type SlashContext, timeZoneOf, UsageError} from 'hermes/kit';
 import {formatAllowances, readAllowances} from './allowances.ts';
 import {formatInsights, gatherInsights, MOST_DAYS} from './insights.ts';
 import {formatList} from './layout.ts';
-import {dayOf, Ledger} from './ledger.ts';
+import {Ledger} from './ledger.ts';
 import {GROUPINGS} from './report.ts';
-import {startOfDays} from './since.ts';
 import {type Figures, formatCost, formatTokens, Groups, summarise, Totals} from './totals.ts';
 
 function modelRow(figures: Figures & {name: string}): string[] {
@@ -23,14 +22,15 @@ export async function usage(api: PluginApi, {session, signal}: SlashContext): Pr
   const now = new Date();
   const {context_tokens} = await api.runtime.request('session.usage', {session_id});
   const created = new Date((await api.runtime.request('session.find', {reference: session_id})).created_at);
-  const monthStart = startOfDays(now.getDate(), now);
-  const [today, firstDay] = [dayOf(now), dayOf(monthStart)];
+  const zone = timeZoneOf(api.profile);
+  const monthStart = zone.startOfMonth(now);
+  const today = zone.format(now, 'day');
 
   const totals = {own: new Totals(), day: new Totals(), month: new Totals()};
   const models = new Groups();
-  new Ledger(api.profile.home).each(created < monthStart ? created : monthStart, (record, day) => {
+  new Ledger(api.profile.home).each(created < monthStart ? created : monthStart, zone, (record, day) => {
     if (day === today) totals.day.add(record);
-    if (day >= firstDay) totals.month.add(record);
+    if (day.startsWith(today.slice(0, 8))) totals.month.add(record);
     if (record.session_id !== session_id) return;
     totals.own.add(record);
     models.add(GROUPINGS.model(record), record);
@@ -45,7 +45,7 @@ export async function usage(api: PluginApi, {session, signal}: SlashContext): Pr
   return [
     summary.join('\n'),
     ...(totals.own.calls > 0 ? [await formatList(['This session'], models.ranked().map(modelRow))] : []),
-    ...(await formatAllowances(await readAllowances(api, {signal}), formatList)),
+    ...(await formatAllowances(await readAllowances(api, {signal}), zone, formatList)),
   ].join('\n\n');
 }
 
@@ -53,5 +53,5 @@ export function insights(api: PluginApi, args: string): Promise<string> {
   const days = Number(args.replace(/^--days[= ]|\s*d(ays?)?$/gi, '') || 30);
   if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS)
     throw new UsageError('usage', `Use: /insights [DAYS], with 1 to ${MOST_DAYS} days.`);
-  return formatInsights(gatherInsights(new Ledger(api.profile.home), days, undefined, new Date()), formatList);
+  return formatInsights(gatherInsights(api.profile, days, undefined, new Date()), formatList);
 }

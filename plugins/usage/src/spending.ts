@@ -1,14 +1,22 @@
 import {join} from 'node:path';
-import {readTextIfExists, writeFileAtomic} from 'hermes/kit';
-import {type CallRecord, dayOf, type Ledger} from './ledger.ts';
+import {readTextIfExists, type TimeZone, writeFileAtomic} from 'hermes/kit';
+import type {CallRecord, Ledger} from './ledger.ts';
 
 export interface Spent {
   usd: number;
   tokens: number;
 }
 
-/** What the first `offset` bytes of a day's file add up to. Files only grow, so that stays true. */
+/** What the first `offset` bytes of a file add to a period. Files only grow, so that stays true. */
 type Subtotal = Spent & {offset: number};
+
+/** The subtotals by file, which hold only for the span of time that they were added up for. */
+interface Tally {
+  span: string;
+  files: Record<string, Subtotal>;
+}
+type Period = 'day' | 'month';
+type Tallies = Partial<Record<Period, Tally>>;
 
 /** Reading this much again costs more than saving the subtotals. */
 const WORTH_SAVING_BYTES = 64 * 1024;
@@ -22,44 +30,52 @@ export function addCall(spent: Spent, {cost_usd, total_tokens}: CallRecord): voi
 export class Spending {
   readonly #ledger: Ledger;
   readonly #path: string;
-  #subtotals: Record<string, Subtotal> | undefined;
+  #tallies: Tallies | undefined;
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
     this.#path = join(ledger.folder, 'subtotals.json');
   }
 
-  in(period: 'day' | 'month', now: Date): Spent {
-    const today = dayOf(now);
-    const isThisMonth = (day: string) => day.startsWith(today.slice(0, 8));
-    this.#subtotals ??= this.#load();
+  in(period: Period, now: Date, zone: TimeZone): Spent {
+    const startOf = (later: number) => (period === 'day' ? zone.startOfDay(now, later) : zone.startOfMonth(now, later));
+    const [since, until] = [startOf(0), startOf(1)];
+    const [start, end] = [since.toISOString(), until.toISOString()];
+    const span = `${start}/${end}`;
+    this.#tallies ??= this.#load();
+    const saved = this.#tallies[period];
+    const files = saved?.span === span ? {...saved.files} : {};
     const total = {usd: 0, tokens: 0};
     let bytesRead = 0;
-    for (const day of period === 'day' ? [today] : this.#ledger.days().filter(isThisMonth)) {
-      const known = this.#subtotals[day];
-      const holds = known && known.offset <= this.#ledger.sizeOf(day) && Number.isFinite(known.usd + known.tokens);
+    for (const file of this.#ledger.days(since, until)) {
+      const known = files[file];
+      const holds = known && known.offset <= this.#ledger.sizeOf(file) && Number.isFinite(known.usd + known.tokens);
       const subtotal = holds ? {...known} : {usd: 0, tokens: 0, offset: 0};
-      const offset = this.#ledger.scan(day, subtotal.offset, (record) => addCall(subtotal, record));
+      const offset = this.#ledger.scan(file, subtotal.offset, (record) => {
+        if (record.at >= start && record.at < end) addCall(subtotal, record);
+      });
       bytesRead += offset - subtotal.offset;
-      this.#subtotals[day] = {...subtotal, offset};
+      files[file] = {...subtotal, offset};
       total.usd += subtotal.usd;
       total.tokens += subtotal.tokens;
     }
-    if (bytesRead > WORTH_SAVING_BYTES) this.#save(Object.entries(this.#subtotals).filter(([day]) => isThisMonth(day)));
+    this.#tallies[period] = {span, files};
+    if (bytesRead > WORTH_SAVING_BYTES) this.#save(this.#tallies);
     return total;
   }
 
-  #load(): Record<string, Subtotal> {
+  #load(): Tallies {
     try {
-      return {...JSON.parse(readTextIfExists(this.#path) ?? '{}')};
+      const {day, month} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
+      return {day, month};
     } catch {
       return {};
     }
   }
 
-  #save(subtotals: [string, Subtotal][]): void {
+  #save(tallies: Tallies): void {
     try {
-      writeFileAtomic(this.#path, JSON.stringify(Object.fromEntries(subtotals)), {mode: 0o600});
+      writeFileAtomic(this.#path, JSON.stringify(tallies), {mode: 0o600});
     } catch {
       // The next process adds the records up again.
     }

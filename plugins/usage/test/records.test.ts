@@ -1,13 +1,15 @@
 import {appendFileSync, existsSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
+import {TimeZone} from 'hermes/kit';
 import {expect, test} from 'vitest';
 import {chunk, DONE} from '../../../test/support/openai-wire.ts';
 import {sandbox, temporaryFolder} from '../../../test/support/sandbox.ts';
-import {dayOf, Ledger} from '../src/ledger.ts';
+import {Ledger} from '../src/ledger.ts';
 import {parseSince} from '../src/since.ts';
 import {Spending} from '../src/spending.ts';
 
-const NOW = new Date(2027, 2, 15, 12);
+const zone = new TimeZone('UTC');
+const NOW = new Date(Date.UTC(2027, 2, 15, 12));
 const record = (at) => ({at: at.toISOString(), provider: 'p', model: 'é'.repeat(50), total_tokens: 10, cost_usd: 0.5});
 
 test('calls of parallel processes are all recorded, and grouped', async () => {
@@ -50,6 +52,32 @@ test('a one-shot that reaches its budget exits with 1, and can be resumed', asyn
   expect(server.requests[1].toolResults).toHaveLength(1);
 });
 
+test("the day is the profile's, whatever the zone of the process that spends or asks", async () => {
+  const box = sandbox();
+  await box.model(() => 'Hello', {config: {timezone: 'America/Los_Angeles', budget: {day_tokens: 200}}});
+  // These two are more than a day apart, so they never agree on the date.
+  const [east, west] = ['Pacific/Kiritimati', 'Etc/GMT+12'].map((TZ) => ({env: {TZ}}));
+  const codes = [];
+  for (const where of [east, west, east, west]) codes.push((await box.run(['-z', 'hi'], where)).code);
+  expect(codes).toEqual([0, 0, 1, 1]);
+  const name = new Date().toLocaleDateString('sv', {timeZone: 'America/Los_Angeles'});
+  for (const where of [east, west])
+    expect((await box.json(['usage', '--since', '1h', '--by', 'day'], where)).rows).toMatchObject([{name, calls: 2}]);
+});
+
+test('records count by their time, also in files named for another day, and after a change of zone', () => {
+  const ledger = new Ledger(temporaryFolder());
+  const spending = new Spending(ledger);
+  ledger.append(record(new Date('2028-03-15T12:00Z')));
+  for (const [file, at] of [
+    ['2027-03-14', '2027-03-15T02:00Z'],
+    ['2027-03-16', '2027-03-15T20:00Z'],
+  ])
+    appendFileSync(join(ledger.folder, `${file}.jsonl`), `${JSON.stringify(record(new Date(at)))}\n`);
+  const tokens = (name) => spending.in('day', NOW, new TimeZone(name)).tokens;
+  expect(['UTC', 'America/Los_Angeles', 'Asia/Tokyo', 'UTC'].map(tokens)).toEqual([20, 10, 10, 20]);
+});
+
 test('a torn record costs no other, and a half-written one is counted once it is whole', () => {
   const ledger = new Ledger(temporaryFolder());
   const spending = new Spending(ledger);
@@ -59,20 +87,20 @@ test('a torn record costs no other, and a half-written one is counted once it is
   appendFileSync(file, line.slice(0, 70));
   ledger.append(record(NOW));
   appendFileSync(file, line.slice(0, 70));
-  expect(spending.in('day', NOW)).toEqual({usd: 1, tokens: 20});
+  expect(spending.in('day', NOW, zone)).toEqual({usd: 1, tokens: 20});
   appendFileSync(file, line.slice(70));
-  expect(spending.in('day', NOW)).toEqual({usd: 1.5, tokens: 30});
+  expect(spending.in('day', NOW, zone)).toEqual({usd: 1.5, tokens: 30});
 });
 
 test('a month is totalled the same with saved, damaged or outdated subtotals', () => {
   const ledger = new Ledger(temporaryFolder());
-  const month = () => new Spending(ledger).in('month', NOW).tokens;
-  ledger.append(record(new Date(2027, 1, 28, 23, 59)));
-  for (let count = 0; count < 1000; count++) ledger.append(record(new Date(2027, 2, 1 + (count % 2))));
+  const month = () => new Spending(ledger).in('month', NOW, zone).tokens;
+  ledger.append(record(new Date(Date.UTC(2027, 1, 28, 23, 59))));
+  for (let count = 0; count < 1000; count++) ledger.append(record(new Date(Date.UTC(2027, 2, 1 + (count % 2)))));
   expect(month()).toBe(10_000);
   const saved = join(ledger.folder, 'subtotals.json');
   expect(existsSync(saved)).toBe(true);
-  ledger.append(record(new Date(2027, 2, 1)));
+  ledger.append(record(new Date(Date.UTC(2027, 2, 1))));
   expect(month()).toBe(10_010);
   writeFileSync(join(ledger.folder, '2027-03-01.jsonl'), '');
   expect(month()).toBe(5000);
@@ -88,8 +116,8 @@ test.each([
   ['month', '2027-03-01'],
   ['2027/2/3', '2027-02-03'],
   ['2026-12', '2026-12-01'],
-])('--since %s starts on %s', (text, day) => expect(dayOf(parseSince(text, NOW))).toBe(day));
+])('--since %s starts on %s', (text, day) => expect(zone.format(parseSince(text, NOW, zone), 'day')).toBe(day));
 
 test.each(['2027-02-30', '01/02/2027', '2026', '0d', '-1d', '3m', ''])('--since %j is refused', (text) => {
-  expect(() => parseSince(text, NOW)).toThrow('is not a time');
+  expect(() => parseSince(text, NOW, zone)).toThrow('is not a time');
 });

@@ -1,7 +1,6 @@
 import {Flags} from '@oclif/core';
 import {HermesCommand} from 'hermes/kit';
 import {formatInsights, gatherInsights, MOST_DAYS} from '../insights.ts';
-import {Ledger} from '../ledger.ts';
 
 export default class Insights extends HermesCommand {
   static override summary = 'Chart the use of models and tools.';
@@ -13,7 +12,7 @@ export default class Insights extends HermesCommand {
 
   async run() {
     const {flags} = await this.parse(Insights);
-    const insights = gatherInsights(new Ledger(this.host.location.home), flags.days, flags.source, new Date());
+    const insights = gatherInsights(this.host.profile(), flags.days, flags.source, new Date());
     this.log(await formatInsights(insights));
     return insights;
   }

@@ -1,7 +1,7 @@
 import {Flags} from '@oclif/core';
-import {HermesCommand} from 'hermes/kit';
+import {HermesCommand, timeZoneOf} from 'hermes/kit';
 import {formatAllowances, readAllowances} from '../allowances.ts';
-import {dayOf, Ledger} from '../ledger.ts';
+import {Ledger} from '../ledger.ts';
 import {formatUsage, GROUPINGS, type Grouping, usageReport} from '../report.ts';
 import {parseSince} from '../since.ts';
 import {summarise} from '../totals.ts';
@@ -21,15 +21,16 @@ export default class Usage extends HermesCommand {
 
   async run() {
     const {flags} = await this.parse(Usage);
-    const since = parseSince(flags.since, new Date());
+    const zone = timeZoneOf(this.host.profile());
+    const since = parseSince(flags.since, new Date(), zone);
     const api = await this.host.api();
-    const report = usageReport(new Ledger(api.profile.home), flags.by as Grouping, since);
+    const report = usageReport(new Ledger(api.profile.home), flags.by as Grouping, since, zone);
     const allowances = await readAllowances(api, flags);
     if (!this.jsonEnabled()) {
       const parts = [
-        `${since ? `Since ${dayOf(since)}` : 'In all'}: ${summarise(report.total)}.`,
+        `${since ? `Since ${zone.format(since, 'day')}` : 'In all'}: ${summarise(report.total)}.`,
         ...(report.rows.length > 0 ? [await formatUsage(report.by, report.rows, report.total)] : []),
-        ...(await formatAllowances(allowances)),
+        ...(await formatAllowances(allowances, zone)),
       ];
       this.log(parts.join('\n\n'));
     }
