@@ -1,8 +1,5 @@
 import type {Task} from '../task.ts';
-
-const holds = (file: string, text: string) => `cmp -s ${file} <(printf '${text}')`;
-const asserts = (expression: string) => `node -e 'require("assert")(${expression})'`;
-const replace = (from: string, to: string, files: string) => `perl -pi -e 's/${from}/${to}/g' ${files}`;
+import {asserts, holds, replace} from './checks.ts';
 
 /** Tasks that change what files say. */
 export const edits: Task[] = [

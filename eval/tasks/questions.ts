@@ -1,9 +1,5 @@
 import type {Task} from '../task.ts';
-
-const says = (pattern: string) => `grep -qiE '${pattern}' <<<"$ANSWER"`;
-const omits = (pattern: string) => `test -z "$(grep -iE '${pattern}' <<<"$ANSWER")"`;
-const lines = (count: number, line: (index: number) => string) =>
-  Array.from({length: count}, (_, index) => `${line(index)}\n`).join('');
+import {lines, omits, says} from './checks.ts';
 
 /** Tasks whose answer is in the folder. */
 export const questions: Task[] = [

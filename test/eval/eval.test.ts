@@ -2,10 +2,10 @@ import {execFile} from 'node:child_process';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {isSolved, prepare, runShell} from '../../eval/task.ts';
-import {TASKS} from '../../eval/tasks/index.ts';
+import {HELD_OUT, TASKS} from '../../eval/tasks/index.ts';
 import {modelServer, ROOT, sandbox} from '../support/sandbox.ts';
 
-test.each(TASKS)('the check of $name fails on a boast and passes on the solution', (task) => {
+test.each([...TASKS, ...HELD_OUT])('the check of $name fails on a boast and passes on the solution', (task) => {
   const box = sandbox();
   const place = {home: box.folder, cwd: box.work};
   prepare(task, place);
