@@ -15,7 +15,15 @@ export * from './closest.ts';
 export * from './command.ts';
 export type * from './database.ts';
 export * from './dates.ts';
-export type {Download, HubFile, InstalledPackages, ObtainOptions, PackageSet, Resolver} from './downloads/index.ts';
+export type {
+  Download,
+  FetchOptions,
+  HubFile,
+  InstalledPackages,
+  ObtainOptions,
+  PackageSet,
+  Resolver,
+} from './downloads/index.ts';
 export * from './downloads/settings.ts';
 export * from './editor.ts';
 export * from './files.ts';

@@ -1,7 +1,16 @@
 import type {AccountLimit, Model, ModelAccess, ModelChoice, Price} from '../protocol/model.ts';
 import type {Choice} from '../protocol/questions.ts';
 import type {Profile} from './profile.ts';
+import {defineSettings} from './settings.ts';
 import {groupDigits} from './text.ts';
+
+export const smallModelSettings = defineSettings({
+  isSmall: {
+    key: 'model.small',
+    type: 'boolean',
+    description: 'Use the mode for small models, on the embedded model or a server of your own.',
+  },
+});
 
 export interface ListedModel {
   name: string;
@@ -92,6 +101,8 @@ export function withGenerate(
     provider: model.provider,
     name: model.name,
     address: model.address,
+    isLocal: model.isLocal,
+    isSmall: model.isSmall,
     get contextWindow() {
       return contextWindow();
     },

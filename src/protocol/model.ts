@@ -8,6 +8,18 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Asks for JSON of this shape, where the provider can enforce one. The caller still validates. */
   responseSchema?: JsonSchema | undefined;
+  /** How a small model is held to its task. Each provider applies as much of it as its API allows. */
+  guidance?: Guidance | undefined;
+}
+
+/** With any guidance, the model picks its likeliest words and does not think first. */
+export interface Guidance {
+  /** The names of the tools that this reply may call. With none, it must be an answer. */
+  callable: readonly string[];
+  mustCall: boolean;
+  maxTokens: number;
+  /** How many of the first messages are the same in every session, and so worth keeping in a cache. */
+  sharedMessages: number;
 }
 
 export type ModelEvent =
@@ -54,6 +66,14 @@ export interface PlannedCall {
   cost: 'free' | 'priced' | 'unknown';
 }
 
+/** An attempt that broke off, or was stopped, after the provider had begun to answer. Its usage is an estimate. */
+export interface BrokenAttempt {
+  provider: string;
+  model: string;
+  usage: Usage;
+  costUsd?: number | undefined;
+}
+
 export interface GenerateOptions {
   signal: AbortSignal;
   onEvent(event: ModelEvent): void;
@@ -62,6 +82,8 @@ export interface GenerateOptions {
   sessionId?: string | undefined;
   /** Gives up sooner on a silent server than the profile would. */
   patienceSeconds?: number | undefined;
+  /** Hears of each attempt that cost tokens and brought no reply. */
+  onBroken?: ((attempt: BrokenAttempt) => void) | undefined;
   /** Runs before each model that is really asked, a fallback too, and stops that call by throwing. */
   admit?: ((call: PlannedCall) => void) | undefined;
 }
@@ -73,13 +95,17 @@ export interface Model {
   readonly contextWindow: number | undefined;
   /** Where a remote model is served, without credentials. */
   readonly address?: string | undefined;
+  /** It runs on this machine, so what it is sent stays here. */
+  readonly isLocal?: boolean | undefined;
   /** Given by a provider that knows it (zeros for a local model); `reported` when each reply brings its cost. */
   readonly price?: Price | 'reported' | undefined;
+  /** It works in the mode for small models: a short prompt, few tools, and guidance with each request. */
+  readonly isSmall?: boolean | undefined;
   /** Rejects with a `ProviderError`, or with the signal's reason once aborted. */
   generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply>;
 }
 
-/** An address or a key in place of the profile's. A session never stores these. */
+/** An address or a key in place of the profile's. A session never stores a key. */
 export interface ModelAccess {
   /** It gets none of the keys that the profile holds for other origins. */
   baseUrl?: string | undefined;

@@ -2,6 +2,7 @@ import {pluginSettings} from '../cli/settings.ts';
 import {httpSettings} from '../http/settings.ts';
 import {dateSettings} from '../kit/dates.ts';
 import {downloadSettings, networkSettings} from '../kit/downloads/settings.ts';
+import {smallModelSettings} from '../kit/providers.ts';
 import type {Setting} from '../kit/settings.ts';
 import {modelSettings} from '../providers/settings.ts';
 import {databaseSettings} from '../store/settings.ts';
@@ -11,6 +12,7 @@ import {agentSettings, compressionSettings} from './settings.ts';
 
 export const CORE_SETTINGS: Setting[] = [
   modelSettings,
+  smallModelSettings,
   agentSettings,
   compressionSettings,
   terminalSettings,

@@ -1,22 +1,20 @@
 import type {RegisterHook} from 'hermes/kit';
 import {CATALOGUE, PROVIDER} from './catalogue.ts';
-import type {LocalModels} from './models.ts';
 import {localSettings} from './settings.ts';
 
-const register: RegisterHook = ({api}) => {
-  let loading: Promise<LocalModels> | undefined;
-  const models = () => (loading ??= import('./models.ts').then(({openLocalModels}) => openLocalModels(api)));
+const models = () => import('./models.ts');
 
+const register: RegisterHook = ({api}) => {
   api.registerSettings(localSettings);
   api.registerProvider({
     name: PROVIDER,
     label: 'Embedded model',
-    recommended: Object.keys(CATALOGUE),
-    listModels: async () => (await models()).list(),
-    open: async ({model}) => (await models()).open(model),
+    recommended: CATALOGUE.map(({name}) => name),
+    listModels: async () => (await models()).listModels(api),
+    open: async ({model}) => (await models()).openModel(api, model),
   });
-  api.registerService('local-models', models);
-  api.on('doctor', async (payload) => (await models()).diagnose(payload));
+  api.registerService('local-models', async () => (await models()).localModelsService(api));
+  api.on('doctor', async (payload) => (await models()).diagnose(api, payload));
 };
 
 export default register;

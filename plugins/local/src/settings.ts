@@ -20,7 +20,13 @@ export const localSettings = defineSettings({
     key: 'local.temperature',
     type: 'number',
     min: 0,
-    default: 0.7,
-    description: 'How freely the embedded model picks its words; 0 repeats its answers exactly.',
+    description: 'How freely the embedded model picks its words. Unset: 0 for a small model, else 0.7.',
+  },
+  keepAlive: {
+    key: 'local.keep_alive',
+    type: 'number',
+    min: 0,
+    default: 300,
+    description: 'Seconds that the embedded model stays in memory after its last reply.',
   },
 });

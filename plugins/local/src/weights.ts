@@ -1,21 +1,22 @@
 import {closeSync, existsSync, openSync, readSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {expandHome, type HubFile, UsageError} from 'hermes/kit';
-import {CATALOGUE} from './catalogue.ts';
+import {CATALOGUE, findListed} from './catalogue.ts';
 
-/** A file of the user's, or the files of one model on Hugging Face. */
-export type WeightsSource = {path: string} | {hub: HubFile[]};
+/** A file of the user's, the GGUF files of one model on Hugging Face, or a repository of safetensors there. */
+export type WeightsSource = {path: string} | {hub: HubFile[]} | {repository: string};
 
+const REPOSITORY = /^(?:hf:|https:\/\/(?:huggingface|hf)\.co\/)?(\w[\w.-]*\/\w[\w.-]*)(?<!\.gguf)\/?$/i;
 const HUB_NAME = /^(?:hf:)?(\w[\w.-]*\/\w[\w.-]*)\/(.+\.gguf)$/i;
 const HUB_PAGE =
   /^https:\/\/(?:huggingface|hf)\.co\/([^/]+\/[^/]+)\/(?:resolve|blob)\/([^/]+)\/([^?#]+\.gguf)(?:[?#].*)?$/i;
 const FIRST_PART = /-00001(-of-(\d{5})\.gguf)$/;
 
-const SUGGESTION = `Name one of ${Object.keys(CATALOGUE).join(', ')}, a .gguf file, or OWNER/REPOSITORY/FILE.gguf on Hugging Face.`;
+const SUGGESTION = `Name one of ${CATALOGUE.map(({name}) => name).join(', ')}, a .gguf file, or OWNER/REPOSITORY[/FILE.gguf] on Hugging Face.`;
 
 /** What a model's name stands for. A file that exists wins over a repository of the same name. */
 export function locateWeights(name: string, home: string | undefined): WeightsSource {
-  const listed = Object.entries(CATALOGUE).find(([short]) => short === name.toLowerCase())?.[1];
+  const listed = findListed(name)?.source;
   const path = resolve(expandHome(name, home));
   if (!listed && existsSync(path)) return {path: requireGguf(path)};
 
@@ -23,6 +24,8 @@ export function locateWeights(name: string, home: string | undefined): WeightsSo
   if (repository && file) return {hub: partsOf({repository, file})};
   const [, owner, revision, linked] = HUB_PAGE.exec(name) ?? [];
   if (owner && linked) return {hub: partsOf({repository: owner, file: linked, revision})};
+  const [, whole] = REPOSITORY.exec(listed ?? name) ?? [];
+  if (whole) return {repository: whole};
 
   const isPath = /^[~./]|^[^:]*\.gguf$/i.test(name);
   const problem = isPath ? `There is no file ${path}.` : `The embedded provider has no model named "${name}".`;

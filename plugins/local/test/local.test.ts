@@ -1,7 +1,7 @@
 import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {jsonLines, sandbox} from '../../../test/support/sandbox.ts';
-import {historyOf} from '../src/history.ts';
+import {historyOf} from '../src/engine/history.ts';
 import local from '../src/register.ts';
 import {runtimePackages} from '../src/runtime-package.ts';
 import {locateWeights} from '../src/weights.ts';

@@ -4,7 +4,7 @@ import {withFileLock} from '../lock.ts';
 import type {Profile} from '../profile.ts';
 import {ask, canAsk} from '../prompts.ts';
 import type {PluginSession} from '../session.ts';
-import {type Download, downloadsFolder, formatBytes} from './download.ts';
+import {type Download, downloadsFolder, formatBytes, requireRoom} from './download.ts';
 import {downloadSettings} from './settings.ts';
 
 export interface ObtainOptions {
@@ -31,18 +31,21 @@ export async function obtain(downloads: readonly Download[], options: ObtainOpti
   if (missing.length === 0) return;
   const {session, signal = new AbortController().signal} = options;
   const report = options.report ?? ((text) => session?.notice('info', 'download', text));
-  const sizes = await Promise.all(missing.map((download) => download.size(signal)));
-  const items = missing.map(({label}, index) => {
-    const bytes = sizes[index];
-    return `${label} (${bytes === undefined ? 'size unknown' : formatBytes(bytes)})`;
-  });
-  await getConsent(items, options);
+  const sized = (label: string, bytes: number | undefined) => (bytes ? `${label} (${formatBytes(bytes)})` : label);
+  // Servers hear nothing, not even a question about a size, before the user has agreed.
+  await getConsent(
+    missing.map(({label, bytes}) => sized(label, bytes)),
+    options,
+  );
+  const sizes = await Promise.all(missing.map((download) => download.size({signal, report})));
+  const total = sizes.reduce<number>((sum, bytes) => sum + (bytes ?? 0), 0);
+  requireRoom(options.purpose, missing[0]?.path ?? '', total);
 
   for (const [index, download] of missing.entries()) {
     await whenUnlocked(download, signal, report, async () => {
       if (download.isPresent()) return;
-      report(`Downloading ${items[index]}…`);
-      await download.fetch({signal, onProgress: progressLines(report)});
+      report(`Downloading ${sized(download.label, sizes[index])}…`);
+      await download.fetch({signal, report, onProgress: progressLines(report)});
     });
   }
 }
@@ -83,7 +86,8 @@ async function whenUnlocked(
   }
 }
 
-function progressLines(report: (text: string) => void) {
+/** Turns counts of bytes into a few lines for the user. */
+export function progressLines(report: (text: string) => void) {
   let last: {time: number; received: number} | undefined;
   return (received: number, total: number | undefined) => {
     const time = Date.now();

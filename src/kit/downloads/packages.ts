@@ -31,11 +31,17 @@ export function npmPackages(profile: Profile, set: PackageSet): InstalledPackage
   return {
     label: `${names[0]} from npm`,
     path,
+    bytes: set.bytes,
     isPresent: () => existsSync(join(path, IMPORTER)),
     size: async () => set.bytes,
     fetch: ({signal}) => install(profile, set, path, signal),
-    import: async (specifier) => createRequire(join(path, IMPORTER))(`./${IMPORTER}`)(specifier),
+    import: (specifier) => importFrom(path, specifier),
   };
+}
+
+/** Imports from the packages at `path`, for a process that was handed that folder and has no profile. */
+export async function importFrom<T>(path: string, specifier: string): Promise<T> {
+  return createRequire(join(path, IMPORTER))(`./${IMPORTER}`)(specifier);
 }
 
 async function install(profile: Profile, set: PackageSet, path: string, signal: AbortSignal): Promise<void> {

@@ -92,7 +92,7 @@ function keyVariable({provider}: Plan, address: string | undefined): {name: stri
 
 /** Keys of the `model` section that describe one server, and one model on it. */
 const ABOUT_SERVER = ['base_url', 'api_key', 'api_mode'];
-const ABOUT_MODEL = ['model', 'context_length', 'max_tokens'];
+const ABOUT_MODEL = ['written_calls', 'small', 'model', 'context_length', 'max_tokens'];
 
 export interface Saved {
   /** The variable in `.env` that got a new key. */

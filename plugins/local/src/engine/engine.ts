@@ -1,10 +1,15 @@
 import {availableParallelism} from 'node:os';
-import {errorMessage, ProviderError} from 'hermes/kit';
-import type {ChatWrapper, Library, Llama, Sequence, Weights} from './llama.ts';
-import {localSettings} from './settings.ts';
+import {errorMessage, loadDownloads, ProviderError} from 'hermes/kit';
+import {localSettings} from '../settings.ts';
+import {chatMlWrapper} from './chatml.ts';
+import {exactDetokenizer} from './exact-text.ts';
+import type {ChatWrapper, Jinja, Library, Llama, Sequence, Weights} from './llama.ts';
+import {SavedPrefixes} from './saved-prefixes.ts';
 
 export interface EngineOptions {
   path: string;
+  /** The folder in which node-llama-cpp is installed. */
+  runtime: string;
   /** The build of llama.cpp that is installed. */
   gpu: string | false;
   /** False keeps the work on the CPU even though the build could use a GPU. */
@@ -18,18 +23,22 @@ export interface Engine {
   library: Library;
   llama: Llama;
   weights: Weights;
-  wrapper: ChatWrapper;
+  wrapperFor(isGuided: boolean): ChatWrapper;
+  prefixes: SavedPrefixes;
   contextSize: number;
-  /** Lends the conversation's state, or, given the length of a side task's prompt, a state of its own. */
+  /** Lends the conversation's state, or, given the room that a side task needs, a state of its own. */
   withSequence<T>(sideTaskTokens: number | undefined, use: (sequence: Sequence) => Promise<T>): Promise<T>;
 }
 
-const SIDE_TASK_REPLY_TOKENS = 2048;
+/** The most tokens that are read in one go. An interrupt is noticed only between two such pieces. */
+export const READ_AT_ONCE = 128;
 
-export async function startEngine(library: Library, options: EngineOptions, signal: AbortSignal): Promise<Engine> {
+export async function startEngine(options: EngineOptions, stateFolder: string): Promise<Engine> {
+  const {importFrom} = await loadDownloads();
+  const library = await importFrom<Library>(options.runtime, 'node-llama-cpp');
+  const jinja = await importFrom<Jinja>(options.runtime, '@huggingface/jinja');
   let firstComplaint = '';
   const failure = (what: string, suggestion: string) => (cause: unknown) => {
-    signal.throwIfAborted();
     const reason = firstComplaint || errorMessage(cause).split('\n')[0];
     throw new ProviderError('model_missing', `${what}: ${reason}`, {suggestion, cause});
   };
@@ -57,13 +66,15 @@ export async function startEngine(library: Library, options: EngineOptions, sign
   try {
     const gpuLayers = options.offload ? {fitContext: {contextSize: options.contextSize}} : 0;
     const weights = await llama
-      .loadModel({modelPath: options.path, gpuLayers, loadSignal: signal})
+      // For the CPU, llama.cpp rearranges the weights, and a mapped file would stay in memory beside that copy.
+      .loadModel({modelPath: options.path, gpuLayers, useMmap: options.offload})
       .catch(failure(`Cannot load ${options.path}`, 'Check that the file is whole, and that it fits in memory.'));
+    weights.detokenize = exactDetokenizer(weights) ?? weights.detokenize;
     const contextSize = Math.min(options.contextSize, weights.trainContextSize);
     const threads = options.threads ?? Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
     const createContext = (size: number) =>
       weights
-        .createContext({contextSize: size, threads})
+        .createContext({contextSize: size, threads, batchSize: READ_AT_ONCE})
         .catch(failure(`No room for a window of ${size} tokens`, `Lower ${localSettings.contextLength.key}.`));
     let conversation: Sequence | undefined;
 
@@ -73,11 +84,21 @@ export async function startEngine(library: Library, options: EngineOptions, sign
         return use(conversation);
       }
       // A title or a summary must not evict the conversation, which would then be read again from its start.
-      const context = await createContext(Math.min(contextSize, sideTaskTokens + SIDE_TASK_REPLY_TOKENS));
+      const context = await createContext(Math.min(contextSize, sideTaskTokens));
       return use(context.getSequence()).finally(() => context.dispose());
     };
-    const wrapper = library.resolveChatWrapper(weights, {warningLogs: false});
-    return {library, llama, weights, wrapper, contextSize, withSequence};
+    const wrappers = new Map<boolean, ChatWrapper>();
+    const wrapperFor = (isGuided: boolean) => {
+      const customWrapperSettings = isGuided ? {jinjaTemplate: {reasoning: false}} : {};
+      const wrapper =
+        wrappers.get(isGuided) ??
+        chatMlWrapper({library, jinja, weights}, isGuided) ??
+        library.resolveChatWrapper(weights, {warningLogs: false, customWrapperSettings});
+      wrappers.set(isGuided, wrapper);
+      return wrapper;
+    };
+    const prefixes = new SavedPrefixes(stateFolder, options);
+    return {library, llama, weights, wrapperFor, prefixes, contextSize, withSequence};
   } catch (error) {
     await llama.dispose();
     throw error;

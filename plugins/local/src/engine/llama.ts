@@ -39,7 +39,7 @@ export interface ChatWrapper {
     chatHistory: HistoryItem[];
     availableFunctions?: Functions | undefined;
     documentFunctionParams?: boolean;
-  }): {contextText: Text};
+  }): {contextText: Text; stopGenerationTriggers?: Text[]};
 }
 
 export interface Sampling {
@@ -51,11 +51,15 @@ export interface Sampling {
 export interface Sequence {
   readonly contextSize: number;
   readonly nextTokenIndex: number;
+  readonly contextTokens: Token[];
   readonly tokenMeter: {usedOutputTokens: number};
   /** Keeps as much of the evaluated state as `tokens` starts with. */
   adaptStateToTokens(tokens: Token[], allowShift: boolean): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: Token[]): Promise<void>;
   evaluate(tokens: Token[], options: Sampling & {grammarEvaluationState: unknown}): AsyncIterable<Token>;
+  clearHistory(): Promise<void>;
+  saveStateToFile(path: string): Promise<unknown>;
+  loadStateFromFile(path: string, options: {acceptRisk: true}): Promise<void>;
 }
 
 export interface Context extends Disposable {
@@ -65,13 +69,16 @@ export interface Context extends Disposable {
 export interface Weights extends Disposable {
   readonly trainContextSize: number;
   readonly tokenizer: unknown;
-  detokenize(tokens: Token[], specialTokens: boolean, lastTokens: Token[]): string;
-  createContext(options: {contextSize: number; threads: number}): Promise<Context>;
+  readonly fileInfo: {metadata: {tokenizer: {chat_template?: string; ggml: {model: string; tokens: string[]}}}};
+  tokenize(text: string, specialTokens: boolean): Token[];
+  detokenize(tokens: Token[], specialTokens?: boolean, lastTokens?: Token[]): string;
+  getTokenAttributes(token: Token): {normal: boolean; userDefined: boolean};
+  createContext(options: {contextSize: number; threads: number; batchSize: number}): Promise<Context>;
 }
 
 export interface Llama extends Disposable {
   readonly cpuMathCores: number;
-  loadModel(options: {modelPath: string; gpuLayers: unknown; loadSignal: AbortSignal}): Promise<Weights>;
+  loadModel(options: {modelPath: string; gpuLayers: unknown; useMmap: boolean}): Promise<Weights>;
   createGrammar(options: {grammar: string}): Promise<unknown>;
 }
 
@@ -79,6 +86,7 @@ export interface ChatOptions extends Sampling {
   functions?: Functions;
   maxParallelFunctionCalls?: number;
   grammar?: unknown;
+  tokenBias?: unknown;
   maxTokens: number;
   repeatPenalty: false;
   signal: AbortSignal;
@@ -96,9 +104,22 @@ export interface Library {
   getLlama(options: Record<string, unknown>): Promise<Llama>;
   resolveChatWrapper(weights: Weights, options: Record<string, unknown>): ChatWrapper;
   LlamaText(...parts: unknown[]): Text;
+  /** Text in which the model's control tokens count as such. In a plain string they are only text. */
+  SpecialTokensText: new (
+    text: string,
+  ) => unknown;
+  ChatWrapper: new () => ChatWrapper;
+  TokenBias: new (tokenizer: unknown) => {set(tokens: Token[], bias: 'never'): unknown};
+  /** JSON with the spaces that Python writes, which is what models were trained on. */
+  jsonDumps(value: unknown): string;
   LlamaGrammarEvaluationState: new (options: {model: Weights; grammar: unknown}) => unknown;
   LlamaChat: new (options: {
     contextSequence: Sequence;
     chatWrapper: ChatWrapper;
   }) => {generateResponse(history: HistoryItem[], options: ChatOptions): Promise<ChatResponse>; dispose(): void};
+}
+
+/** The template engine that node-llama-cpp depends on. */
+export interface Jinja {
+  Template: new (source: string) => {render(values: Record<string, unknown>): string};
 }

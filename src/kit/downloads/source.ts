@@ -1,0 +1,77 @@
+import type {IncomingMessage} from 'node:http';
+import {setTimeout} from 'node:timers/promises';
+import {HermesError} from '../../protocol/errors.ts';
+import type {Profile} from '../profile.ts';
+import {readAtMost} from '../streams.ts';
+import {decodeText} from '../text.ts';
+import {type FetchOptions, formatBytes} from './download.ts';
+import {type GetOptions, httpGet} from './request.ts';
+
+/** A file on a model hub. */
+export interface Source {
+  profile: Profile;
+  url: string;
+  token: string | undefined;
+}
+
+export type SourceOptions = Omit<FetchOptions, 'onProgress'>;
+
+const BUSY = [429, 502, 503, 504];
+/** The hub counts requests in windows of five minutes, so this outlasts two of them. */
+const PATIENCE_SECONDS = 660;
+const LONGEST_GUESS_SECONDS = 60;
+const LARGEST_TEXT = 64e6;
+
+function secondsToWait({headers}: IncomingMessage, attempt: number): number {
+  const asked = headers['retry-after'] ?? '';
+  const seconds = /^\d+$/.test(asked) ? Number(asked) : (Date.parse(asked) - Date.now()) / 1000;
+  return Math.ceil(seconds > 0 ? seconds : Math.min(2 ** attempt, LONGEST_GUESS_SECONDS));
+}
+
+/** Sends a request, and sends it again for as long as the server only says that it is busy. */
+export async function requestSource(
+  {profile, url, token}: Source,
+  {signal, report}: SourceOptions,
+  request: Pick<GetOptions, 'method' | 'headers' | 'onRedirect'> = {},
+): Promise<IncomingMessage> {
+  for (let attempt = 0, waited = 0; ; attempt++) {
+    const response = await httpGet(url, {...request, profile, signal, token});
+    if (!BUSY.includes(response.statusCode ?? 0)) return response;
+    const seconds = secondsToWait(response, attempt);
+    waited += seconds;
+    if (waited > PATIENCE_SECONDS) return response;
+    response.destroy();
+    report(`${new URL(url).host} is busy (${response.statusCode}). Trying again in ${seconds} s.`);
+    await setTimeout(seconds * 1000, undefined, {signal}).catch(() => signal.throwIfAborted());
+  }
+}
+
+export function refusal({url}: Source, {statusCode: status = 0}: IncomingMessage): HermesError {
+  const {host, pathname} = new URL(url);
+  const message = `${host} answered ${status} for ${decodeURI(pathname)}.`;
+  if (![401, 403, 404, 451].includes(status)) {
+    return new HermesError('download_failed', message, {suggestion: 'Try again later.'});
+  }
+  const access = status === 404 ? '' : ' If it is private or gated, get access on its page and set HF_TOKEN.';
+  return new HermesError('download_refused', message, {
+    suggestion: `Check the names of the repository and the file.${access}`,
+  });
+}
+
+export async function readText(source: Source, options: SourceOptions): Promise<string | undefined> {
+  const response = await requestSource(source, options);
+  if (response.statusCode !== 200) {
+    response.destroy();
+    if (response.statusCode === 404) return undefined;
+    throw refusal(source, response);
+  }
+  const bytes = await readAtMost(response, LARGEST_TEXT).catch((cause) => {
+    options.signal.throwIfAborted();
+    throw new HermesError('download_failed', `The download of ${source.url} broke off.`, {
+      suggestion: 'Run the command again.',
+      cause,
+    });
+  });
+  if (bytes) return decodeText(bytes);
+  throw new HermesError('download_failed', `${source.url} is larger than ${formatBytes(LARGEST_TEXT)}.`);
+}
