@@ -10,7 +10,7 @@ const PACKS: Record<string, RegExp> = {
   plugins: /^src\/(runtime\/runtime|hooks\/register)\.ts$|^plugins\/[\w-]+\/src\/register\.ts$/,
   sessions: /^src\/store\/session-store\.ts$/,
   run: /^src\/(runtime\/methods|providers\/client)\.ts$|^plugins\/(chat\/src\/(commands\/chat|scripting\/script)|usage\/src\/meter)\.ts$/,
-  tools: /^src\/(runtime\/tool-calls|tools\/terminal\/run)\.ts$/,
+  tools: /^src\/(runtime\/tool-calls|tools\/terminal\/(run|confinement\/index))\.ts$/,
 };
 
 /** The built files of each pack: all that its starting points import, less what an earlier pack has. */

@@ -43,6 +43,10 @@ export interface CommandOptions {
   cwd: string;
   signal?: AbortSignal | undefined;
   timeoutMs?: number | undefined;
+  /** Confines the command as the terminal tool does one that nobody approved. Set it for a command that a model chose. */
+  confine?: boolean | undefined;
+  /** Makes a pipeline fail when any part of it does. */
+  pipefail?: boolean | undefined;
 }
 
 export interface CommandResult {
@@ -104,7 +108,8 @@ export interface PluginApi {
   warn(text: string): void;
   /** The environment for a child process, free of provider keys. */
   childEnv(): Record<string, string>;
-  mask(text: string): string;
+  /** Hides the known secrets, and unless `knownOnly` is set, whatever has the shape of a token or a private key. */
+  mask(text: string, options?: {knownOnly?: boolean}): string;
 }
 
 export type RegisterHook = (options: {

@@ -3,6 +3,7 @@ import type {Effect} from '../protocol/permissions.ts';
 import type {PatchArgs, WriteArgs} from './file/edit.ts';
 import type {ReadArgs} from './file/read.ts';
 import type {SearchArgs} from './file/search.ts';
+import {confinesByDefault} from './terminal/backends/index.ts';
 import {mayChangeFolder, resolvePath} from './terminal/folder.ts';
 import type {ProcessArgs} from './terminal/process-tool.ts';
 import type {TerminalArgs} from './terminal/run.ts';
@@ -36,8 +37,13 @@ const terminal: ToolDefinition<TerminalArgs> = {
     timeout: field('number', 'Seconds'),
     workdir: field('string', 'Another folder, for this call only'),
     background: field('boolean', 'For servers and long jobs'),
+    unconfined: field('boolean', 'Only when a result says so'),
   }),
-  effects: ({command, workdir}, context) => [{kind: 'command', command, cwd: resolvePath(workdir, context)}],
+  effects({command, workdir, unconfined}, context) {
+    const run: Effect = {kind: 'command', command, cwd: resolvePath(workdir, context)};
+    if (!unconfined || !confinesByDefault(context)) return [run];
+    return [run, {kind: 'sensitive', summary: `run unconfined: ${command}`}];
+  },
   runsAlone: ({command, background}) => background || mayChangeFolder(command),
   summarize: ({command}) => command,
   run: lazily(async () => (await import('./terminal/run.ts')).runCommand),

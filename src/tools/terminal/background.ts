@@ -6,8 +6,9 @@ import {timerMs} from '../../kit/timers.ts';
 import type {ToolContext} from '../../kit/tools.ts';
 import {errorMessage, HermesError} from '../../protocol/errors.ts';
 import {MASK_MARGIN} from '../masking.ts';
+import type {Backend} from './backends/backend.ts';
 import {plain} from './output.ts';
-import {runShell} from './shell.ts';
+import {obstacleNote, runOn} from './shell.ts';
 import {stateOf} from './state.ts';
 
 const KEPT_CHARACTERS = 1_000_000;
@@ -15,6 +16,13 @@ const MAX_RUNNING = 32;
 const MAX_KEPT = 100;
 /** Long enough to show a command that fails at once. */
 const FIRST_LOOK_MS = 200;
+
+interface Start {
+  command: string;
+  cwd: string;
+  backend: Backend;
+  password: {prefix: string; input: string} | undefined;
+}
 
 /** A command that goes on while the agent does other things. Only the end of its output is kept. */
 export class BackgroundProcess {
@@ -24,13 +32,17 @@ export class BackgroundProcess {
   status = 'running';
   stdin: Writable | undefined;
 
+  readonly #backend: Backend;
   readonly #ended: Promise<void>;
   readonly #stop = new AbortController();
   #output = '';
   #unread = 0;
   #isCut = false;
+  #hasFailed = false;
+  #undone: string[] | undefined;
 
-  constructor(command: string, cwd: string, context: ToolContext, password?: {prefix: string; input: string}) {
+  constructor({command, cwd, backend, password}: Start, context: ToolContext) {
+    this.#backend = backend;
     this.sessionId = context.session.session_id;
     this.command = command;
     this.cwd = cwd;
@@ -41,7 +53,6 @@ export class BackgroundProcess {
     const onStdout = (chunk: Buffer) => this.#add(decoder.write(chunk));
     const options = {
       cwd,
-      root: context.cwd,
       signal: this.#stop.signal,
       keepStdinOpen: true,
       endChildren: true,
@@ -49,8 +60,10 @@ export class BackgroundProcess {
       onStart,
       onStdout,
     };
-    this.#ended = runShell((password?.prefix ?? '') + command, options, context).then(
-      ({exitCode, stopped}) => {
+    this.#ended = runOn(backend, (password?.prefix ?? '') + command, options, context).then(
+      ({exitCode, stopped, undone}) => {
+        this.#hasFailed = !stopped && exitCode !== 0;
+        this.#undone = undone;
         this.status = stopped ? 'killed' : `exited with code ${exitCode}`;
       },
       (error: unknown) => {
@@ -77,7 +90,13 @@ export class BackgroundProcess {
     const lines = this.log(context).split('\n');
     const start = seenLines ?? -plain(this.#output.slice(seen.length)).split('\n').length;
     this.#unread = 0;
-    return lines.slice(start).join('\n').trimEnd();
+    return this.explained(lines.slice(start).join('\n').trimEnd());
+  }
+
+  /** A part of the output, with a note if it shows that the command ran into its confinement. */
+  explained(output: string): string {
+    const attempt = {command: this.command, output, hasFailed: this.#hasFailed, undone: this.#undone};
+    return [output, obstacleNote(this.#backend, attempt)].filter(Boolean).join('\n');
   }
 
   /** Until it ends, the time is up, or the signal fires. */
@@ -104,8 +123,7 @@ export class BackgroundProcess {
   }
 }
 
-export async function startBackground(...args: ConstructorParameters<typeof BackgroundProcess>): Promise<string> {
-  const [, , context] = args;
+export async function startBackground(start: Start, context: ToolContext): Promise<string> {
   const {processes} = await stateOf(context);
   const own = [...processes].filter(([, {sessionId}]) => sessionId === context.session.session_id);
   if (own.filter(([, {isRunning}]) => isRunning).length >= MAX_RUNNING) {
@@ -114,7 +132,7 @@ export async function startBackground(...args: ConstructorParameters<typeof Back
   for (const [id] of own.filter(([, {isRunning}]) => !isRunning).slice(0, -MAX_KEPT)) processes.delete(id);
 
   const id = `proc_${Math.random().toString(16).slice(2, 8)}`;
-  const started = new BackgroundProcess(...args);
+  const started = new BackgroundProcess(start, context);
   processes.set(id, started);
   await started.wait(FIRST_LOOK_MS, context.signal);
   return [

@@ -22,9 +22,10 @@ export function maskedText({head, tail, omittedBytes}: Captured, {mask}: Pick<To
 export const spillFolder = (home: string) => join(home, 'cache', 'command-output');
 
 /** Returns the file's path, or undefined when it cannot be written, which must not cost the result. */
-function spill(text: string, home: string): string | undefined {
-  const folder = spillFolder(home);
-  const path = join(folder, `${Date.now()}-${Math.random().toString(36).slice(2, 6)}.txt`);
+function spill(text: string, {profile, session}: ToolContext): string | undefined {
+  const folder = spillFolder(profile.home);
+  // The session's id lets `sessions delete` find the file.
+  const path = join(folder, `${Date.now()}-${Math.random().toString(36).slice(2, 6)}-${session.session_id}.txt`);
   try {
     mkdirSync(folder, {recursive: true, mode: 0o700});
     const newestFirst = readdirSync(folder).sort().reverse();
@@ -40,7 +41,7 @@ function spill(text: string, home: string): string | undefined {
 export function presentOutput(output: Captured, limit: number, context: ToolContext): string {
   const text = maskedText(output, context).trimEnd();
   if (text.length <= limit) return text;
-  const path = spill(`${text}\n`, context.profile.home);
+  const path = spill(`${text}\n`, context);
   const saved = output.omittedBytes ? 'More of the start and the end' : 'All of it';
   const note = `\n[Output cut here. ${path ? `${saved} is in ${path}` : 'The rest could not be saved.'}]\n`;
   const room = Math.max(0, limit - note.length);

@@ -56,7 +56,8 @@ export async function manageProcess(args: ProcessArgs, context: ToolContext): Pr
   if (action === 'read' || action === 'log') {
     const lines = process.log(context).trimEnd().split('\n');
     const start = Math.max(0, offset ? offset - 1 : lines.length - limit);
-    return `[${process.status}; from line ${start + 1} of ${lines.length}]\n${lines.slice(start, start + limit).join('\n')}`;
+    const shown = process.explained(lines.slice(start, start + limit).join('\n'));
+    return `[${process.status}; from line ${start + 1} of ${lines.length}]\n${shown}`;
   }
   if (action === 'kill') await process.kill();
   if (action === 'wait')

@@ -3,16 +3,18 @@ import type {Captured} from '../../kit/process.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {countMasks} from '../masking.ts';
-import {isRemote, mayChangeFolder, rememberFolder, resolvePath} from './folder.ts';
+import {backendForCommand} from './backends/index.ts';
+import {isRemote, leaveLostFolder, mayChangeFolder, rememberFolder, resolvePath} from './folder.ts';
 import {presentOutput} from './output.ts';
 import {terminalSettings} from './settings.ts';
-import {NO_SUCH_FOLDER, runShell} from './shell.ts';
+import {NO_SUCH_FOLDER, obstacleNote, runOn, runShell} from './shell.ts';
 
 export interface TerminalArgs {
   command: string;
   timeout?: number;
   workdir?: string;
   background?: boolean;
+  unconfined?: boolean;
 }
 
 const USES_SUDO = /(^|[;&|(\n]|\b(then|do))[ \t]*sudo\s/;
@@ -60,30 +62,39 @@ export async function runCommand(args: TerminalArgs, context: ToolContext): Prom
   }
   const seconds = args.timeout || context.profile.get(terminalSettings.timeout);
   const password = USES_SUDO.test(args.command) ? await unlockSudo(context) : undefined;
-  if (args.background)
-    return {content: await (await import('./background.ts')).startBackground(args.command, cwd, context, password)};
+  const {command} = args;
+  const backend = await backendForCommand(context, context.cwd, {command, isApproved: context.isApproved});
+  if (args.background) {
+    const {startBackground} = await import('./background.ts');
+    return {content: await startBackground({command, cwd, backend, password}, context)};
+  }
 
-  const report = args.workdir === undefined && mayChangeFolder(args.command) ? REPORT_FOLDER : '';
-  const options = {cwd, root: context.cwd, timeoutMs: seconds * 1000, signal: context.signal, input: password?.input};
-  const {exitCode, stopped, stdout} = await runShell(
-    (password?.prefix ?? '') + report + args.command,
-    options,
-    context,
-  );
+  const report = args.workdir === undefined && mayChangeFolder(command) ? REPORT_FOLDER : '';
+  const options = {cwd, timeoutMs: seconds * 1000, signal: context.signal, input: password?.input};
+  const script = (password?.prefix ?? '') + report + command;
+  const {exitCode, stopped, stdout, undone} = await runOn(backend, script, options, context);
   const reached = (report && takeFolder(stdout)) || cwd;
-  const folder = args.workdir === undefined && (await isGone(reached, exitCode, context)) ? context.cwd : reached;
-  const hasMoved = folder !== cwd;
-  if (hasMoved) await rememberFolder(context, folder);
+  const isLost = args.workdir === undefined && (await isGone(reached, exitCode, context));
+  const folder = isLost ? context.cwd : reached;
+  if (isLost) await leaveLostFolder(context, reached);
+  else if (folder !== cwd) await rememberFolder(context, folder);
   const endings = {
     timeout: `[Stopped after ${seconds} s. Pass a larger timeout to wait longer.]`,
     abort: '[Interrupted]',
   };
   const status = stopped ? endings[stopped] : exitCode === 0 ? '' : `[exit code ${exitCode}]`;
-  const notes = [status, hasMoved && `[Commands and relative paths now start in ${folder}]`].filter(Boolean).join('\n');
+  const obstacle = obstacleNote(backend, {
+    command,
+    output: stdout.head + stdout.tail,
+    hasFailed: exitCode !== 0,
+    undone,
+  });
+  const move = folder !== cwd && `[Commands and relative paths now start in ${folder}]`;
+  const notes = [status, obstacle, move].filter(Boolean).join('\n');
   const output = presentOutput(stdout, context.outputLimit - notes.length - 1, context);
   return {
     content: [output, notes].filter(Boolean).join('\n') || '[exit code 0, no output]',
-    isError: status !== '',
+    isError: status !== '' || Boolean(undone?.length),
     display: {exitCode},
   };
 }

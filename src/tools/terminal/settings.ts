@@ -7,7 +7,7 @@ export const terminalSettings = defineSettings({
     type: 'string',
     default: 'local',
     env: 'TERMINAL_ENV',
-    description: 'Where commands run.',
+    description: 'Where commands run. Until it is set, they run on this machine, confined.',
   },
   cwd: {
     key: 'terminal.cwd',
@@ -30,6 +30,12 @@ export const terminalSettings = defineSettings({
     default: false,
     env: 'TERMINAL_SANDBOX_NETWORK',
     description: 'Let sandboxed commands use the network.',
+  },
+  writablePaths: {
+    key: 'terminal.writable_paths',
+    type: 'list',
+    default: [],
+    description: 'Further folders in which confined and sandboxed commands may write.',
   },
   sshHost: {
     key: 'terminal.ssh_host',

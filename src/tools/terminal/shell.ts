@@ -1,18 +1,23 @@
 import type {CommandOptions, CommandResult} from '../../kit/api.ts';
 import {type ProcessOptions, type ProcessResult, runProcess} from '../../kit/process.ts';
 import {oneLine, shellQuote, shorten} from '../../kit/text.ts';
-import {findOnPath, type Machine, unavailable} from './backends/backend.ts';
-import {backendFor, backendName} from './backends/index.ts';
+import {type Attempt, type Backend, findOnPath, type Machine, unavailable} from './backends/backend.ts';
+import {backendFor, backendForCommand, backendName} from './backends/index.ts';
 import {maskedText} from './output.ts';
 
-type ShellOptions = Omit<ProcessOptions, 'env' | 'mergeOutput'> & {
-  /** The session's working folder, which a sandbox opens for writing. */
-  root: string;
-};
+type ShellOptions = Omit<ProcessOptions, 'env' | 'mergeOutput'>;
+
+export interface ShellResult extends ProcessResult {
+  /** Start-up files that the command made or replaced, and that were put back as they were. */
+  undone?: string[] | undefined;
+}
 
 const PLUGIN_OUTPUT_LIMIT = 100_000;
 /** The exit code on another machine when the command's folder is not there. */
 export const NO_SUCH_FOLDER = 126;
+
+/** A shell without the option would exit at the attempt, so it is tried in a subshell first. */
+const PIPEFAIL = '(set -o pipefail) 2>/dev/null && set -o pipefail; ';
 
 /** Nobody is there to page, to edit or to type a password. */
 const UNATTENDED = {PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb'};
@@ -31,13 +36,22 @@ if command -v bash >/dev/null; then set -- bash --norc; else set -- sh; fi
 "$@" -c ${shellQuote(` ${command}`)} <&4 4<&-; status=$?; trap '' TERM; kill 0; exit $status`;
 }
 
-/** Runs a command on the configured back end, with both streams as one. */
+/** Runs a command of Hermes's own on the configured back end. `root` is the session's working folder. */
 export async function runShell(
   command: string,
-  {root, ...options}: ShellOptions,
+  {root, ...options}: ShellOptions & {root: string},
   machine: Machine,
-): Promise<ProcessResult> {
-  const backend = await backendFor(machine, root);
+): Promise<ShellResult> {
+  return runOn(await backendFor(machine, root), command, options, machine);
+}
+
+/** Runs a command with both streams as one. */
+export async function runOn(
+  backend: Backend,
+  command: string,
+  options: ShellOptions,
+  machine: Machine,
+): Promise<ShellResult> {
   if (backend.kind === 'remote') {
     const {file, args, cwd, env} = backend.connect(supervised(command, options.cwd, Boolean(options.keepStdinOpen)));
     return runProcess(file, args, {...options, cwd, env, keepStdinOpen: true, mergeOutput: true});
@@ -53,20 +67,41 @@ export async function runShell(
     cwd: options.cwd,
     env: {...inherited, ...UNATTENDED, PWD: options.cwd},
   });
-  return runProcess(file, args, {...options, env, mergeOutput: true});
+  const undo = backend.watch?.();
+  const result = await runProcess(file, args, {...options, env, mergeOutput: true});
+  return {...result, undone: undo?.()};
+}
+
+/** The note for a command that ran into its confinement or sandbox. `canAsk` offers the model the way out. */
+export function obstacleNote(
+  backend: Backend,
+  {undone = [], ...attempt}: Attempt & Pick<ShellResult, 'undone'>,
+  canAsk = true,
+): string | undefined {
+  if (backend.kind === 'remote') return undefined;
+  const cause =
+    undone.length > 0
+      ? `A confined command may not change start-up files, so its change to ${undone.join(', ')} was undone.`
+      : backend.explain?.(attempt);
+  const wayOut = ' If that stopped it and it is needed, call again with "unconfined": true, which asks the user.';
+  return cause && `[${cause}${backend.canBeLeft && canAsk ? wayOut : ''}]`;
 }
 
 export async function runPluginCommand(
   command: string,
-  options: CommandOptions,
+  {confine = false, pipefail = false, ...options}: CommandOptions,
   machine: Machine,
 ): Promise<CommandResult> {
-  const {exitCode, stopped, stdout} = await runShell(command, {...options, root: options.cwd}, machine);
-  return {
-    exitCode,
-    stopped,
-    output: shorten(maskedText(stdout, {mask: (text) => machine.mask(text)}), PLUGIN_OUTPUT_LIMIT),
-  };
+  const backend = await backendForCommand(machine, options.cwd, {command, isApproved: !confine});
+  const {exitCode, stopped, stdout, undone} = await runOn(
+    backend,
+    (pipefail ? PIPEFAIL : '') + command,
+    options,
+    machine,
+  );
+  const output = shorten(maskedText(stdout, {mask: (text) => machine.mask(text)}), PLUGIN_OUTPUT_LIMIT);
+  const note = obstacleNote(backend, {command, output, hasFailed: exitCode !== 0, undone}, false);
+  return {exitCode, stopped, output: note ? `${output.trimEnd()}\n${note}\n` : output};
 }
 
 /** Shows before any tokens are spent that the back end works, and returns the folder's real path there. */

@@ -14,23 +14,36 @@ export interface Launch {
   env: Record<string, string>;
 }
 
-/** A place where the agent's commands run and its files lie. */
-export type Backend =
-  | {
-      kind: 'here';
-      /** Puts a program inside whatever contains it. */
-      contain(launch: Launch): Launch;
-      /** Why a file tool may not touch a path, since those run in Hermes's own process. */
-      refusal(access: 'read' | 'write', path: string): string | undefined;
-    }
-  | {
-      kind: 'remote';
-      name: string;
-      /** The program that runs a POSIX script over there, with stdin passed on. */
-      connect(script: string): Launch;
-    };
+/** A command that has run, or is running. */
+export interface Attempt {
+  command: string;
+  output: string;
+  hasFailed: boolean;
+}
 
-export type RemoteBackend = Extract<Backend, {kind: 'remote'}>;
+export interface LocalBackend {
+  kind: 'here';
+  /** Puts a program inside whatever contains it. */
+  contain(launch: Launch): Launch;
+  /** Why a file tool may not touch a path, since those run in Hermes's own process. */
+  refusal(access: 'read' | 'write', path: string): string | undefined;
+  /** Called before a command. What it returns is called afterwards, to undo and list changes that could not be prevented. */
+  watch?(): (() => string[]) | undefined;
+  /** What to tell the model when a command seems to have run into what contains it. */
+  explain?(attempt: Attempt): string | undefined;
+  /** Whether a command that the user approves runs outside it. */
+  canBeLeft?: boolean;
+}
+
+export interface RemoteBackend {
+  kind: 'remote';
+  name: string;
+  /** The program that runs a POSIX script over there, with stdin passed on. */
+  connect(script: string): Launch;
+}
+
+/** A place where the agent's commands run and its files lie. */
+export type Backend = LocalBackend | RemoteBackend;
 
 export function findOnPath(name: string, path = ''): string | undefined {
   const folders = [...path.split(delimiter).filter(isAbsolute), '/usr/bin', '/bin'];

@@ -5,6 +5,20 @@ const LOCAL: Backend = {kind: 'here', contain: (launch) => launch, refusal: () =
 
 export const backendName = ({profile}: Pick<Machine, 'profile'>) => profile.get(terminalSettings.backend).toLowerCase();
 
+/** Commands are confined until the user names a back end, even if that is `local`. */
+export const confinesByDefault = ({profile}: Pick<Machine, 'profile'>) =>
+  profile.resolve(terminalSettings.backend).source === 'default';
+
+/** The back end for one command of a session that works in `root`. */
+export async function backendForCommand(
+  machine: Machine,
+  root: string,
+  {command, isApproved}: {command: string; isApproved: boolean},
+): Promise<Backend> {
+  if (isApproved || !confinesByDefault(machine)) return backendFor(machine, root);
+  return (await (await import('../confinement/index.ts')).confinedBackend(machine, root, command)) ?? LOCAL;
+}
+
 /** The configured back end, for a session that works in `root`. */
 export async function backendFor(machine: Machine, root: string): Promise<Backend> {
   const name = backendName(machine);
