@@ -1,4 +1,4 @@
-import {parseDeadline, UsageError} from 'hermes/kit';
+import {parseDeadline, type TimeZone, UsageError} from 'hermes/kit';
 import type {GoalRow, GoalStatus} from './database.ts';
 import {parseProgress} from './measure.ts';
 
@@ -19,7 +19,8 @@ const MAX_TITLE = 500;
 
 export const seconds = (date: Date) => Math.floor(date.getTime() / 1000);
 export const isNone = (text: string) => ['', 'none'].includes(text.trim().toLowerCase());
-export const readDeadline = (text: string, now: Date) => (isNone(text) ? null : seconds(parseDeadline(text, now)));
+export const readDeadline = (text: string, now: Date, zone: TimeZone) =>
+  isNone(text) ? null : seconds(parseDeadline(text, now, zone));
 
 export function readTitle(text: string): string {
   const title = text.replace(/\s+/g, ' ').trim();
@@ -28,12 +29,12 @@ export function readTitle(text: string): string {
 }
 
 /** The row with the input checked and applied. */
-export function applyInput(before: GoalRow, input: GoalInput, now: Date): GoalRow {
+export function applyInput(before: GoalRow, input: GoalInput, now: Date, zone: TimeZone): GoalRow {
   const row = {...before};
   const unmeasured = {checked_progress: null, checked_at: null, check_error: null};
   if (input.title !== undefined) row.title = readTitle(input.title);
   if (input.description !== undefined) row.description = input.description.trim() || null;
-  if (input.deadline !== undefined) row.deadline = readDeadline(input.deadline, now);
+  if (input.deadline !== undefined) row.deadline = readDeadline(input.deadline, now, zone);
   if (input.check !== undefined) {
     const check = isNone(input.check)
       ? {check_command: null, check_cwd: null, check_target: null}

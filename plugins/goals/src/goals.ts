@@ -1,4 +1,12 @@
-import {errorMessage, HermesError, InterruptedError, type PluginApi, type Profile, UsageError} from 'hermes/kit';
+import {
+  errorMessage,
+  HermesError,
+  InterruptedError,
+  type PluginApi,
+  type Profile,
+  timeZoneOf,
+  UsageError,
+} from 'hermes/kit';
 import {type GoalDatabase, type GoalRow, type GoalStatus, openGoalDatabase, type TaskLink} from './database.ts';
 import {applyInput, type GoalInput, readTitle, seconds} from './fields.ts';
 import {progressFromCheck} from './measure.ts';
@@ -95,13 +103,14 @@ export class Goals {
 
   async #write(change: GoalChange, load: (db: GoalDatabase) => Promise<GoalRow>): Promise<Goal> {
     const now = new Date();
+    const zone = timeZoneOf(this.#around.profile);
     const toLink = await Promise.all(
       (change.link ?? []).map(async (reference) => linkTo(await this.#around.api(), reference)),
     );
     const id = await this.#db.transaction().execute(async (db) => {
-      const {id, ...row} = applyInput(await load(db), change, now);
+      const {id, ...row} = applyInput(await load(db), change, now, zone);
       await db.updateTable('goals').set(row).where('id', '=', id).execute();
-      for (const milestone of change.milestones ?? []) await changeMilestone(db, id, milestone, now);
+      for (const milestone of change.milestones ?? []) await changeMilestone(db, id, milestone, now, zone);
       for (const link of toLink) {
         await db
           .insertInto('goal_tasks')

@@ -1,4 +1,4 @@
-import {HermesError} from 'hermes/kit';
+import {HermesError, type TimeZone} from 'hermes/kit';
 import type {GoalDatabase} from './database.ts';
 import {readDeadline, readTitle, seconds} from './fields.ts';
 
@@ -9,10 +9,16 @@ export interface MilestoneChange {
   deadline?: string | undefined;
 }
 
-export async function changeMilestone(db: GoalDatabase, goalId: string, change: MilestoneChange, now: Date) {
+export async function changeMilestone(
+  db: GoalDatabase,
+  goalId: string,
+  change: MilestoneChange,
+  now: Date,
+  zone: TimeZone,
+) {
   const {action} = change;
   const title = readTitle(change.milestone);
-  const deadline = change.deadline === undefined ? undefined : readDeadline(change.deadline, now);
+  const deadline = change.deadline === undefined ? undefined : readDeadline(change.deadline, now, zone);
   const all = await db.selectFrom('milestones').selectAll().where('goal_id', '=', goalId).orderBy('number').execute();
   const found =
     all.find(({number}) => String(number) === title) ??

@@ -32,7 +32,7 @@ function registerRecords(api: PluginApi): void {
     parameters: {type: 'object', properties: {id: text('Id or title; omit to list')}},
     readOnly: true,
     deferred: true,
-    run: async ({id}) => (await import('./tools.ts')).readGoals(await goals(), id),
+    run: async ({id}) => (await import('./tools.ts')).readGoals(await goals(), id, api.profile),
   });
   api.registerTool({
     name: 'goals_update',

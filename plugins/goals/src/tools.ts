@@ -1,4 +1,4 @@
-import {type Effect, type ToolContext, UsageError} from 'hermes/kit';
+import {type Effect, type Profile, type ToolContext, timeZoneOf, UsageError} from 'hermes/kit';
 import {type GoalInput, isNone} from './fields.ts';
 import type {Goals} from './goals.ts';
 import {goalDashboard, goalDetail} from './present.ts';
@@ -13,8 +13,9 @@ export interface UpdateArgs
   run_check?: boolean;
 }
 
-export async function readGoals(goals: Goals, id: string | undefined): Promise<string> {
-  return id ? goalDetail(await goals.get(id)) : goalDashboard(await goals.list());
+export async function readGoals(goals: Goals, id: string | undefined, profile: Profile): Promise<string> {
+  const zone = timeZoneOf(profile);
+  return id ? goalDetail(await goals.get(id), zone) : goalDashboard(await goals.list(), zone);
 }
 
 /** Small models fill unused fields with empty text, which must not erase anything. */
@@ -34,7 +35,7 @@ export async function updateEffects(goals: Goals, args: UpdateArgs, {cwd}: ToolC
   return effects;
 }
 
-export async function updateGoal(goals: Goals, args: UpdateArgs, {cwd, signal}: ToolContext): Promise<string> {
+export async function updateGoal(goals: Goals, args: UpdateArgs, {cwd, signal, profile}: ToolContext): Promise<string> {
   const {id, title, description, deadline, check, target, status, progress, link_tasks: link, ...rest} = given(args);
   const milestones = [
     ...(rest.add_milestones ?? []).map((milestone) => ({milestone})),
@@ -43,5 +44,8 @@ export async function updateGoal(goals: Goals, args: UpdateArgs, {cwd, signal}: 
   const change = {description, deadline, check, target, status, progress: progress?.toString(), link, milestones, cwd};
   if (!id && !title) throw new UsageError('usage', 'Give the id of a goal to change, or a title to create one.');
   const goal = await (id ? goals.update(id, {...change, title}) : goals.create({...change, title: title ?? ''}));
-  return goalDetail(rest.run_check && goal.check_command ? await goals.check(goal.id, signal) : goal);
+  return goalDetail(
+    rest.run_check && goal.check_command ? await goals.check(goal.id, signal) : goal,
+    timeZoneOf(profile),
+  );
 }

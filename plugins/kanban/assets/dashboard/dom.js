@@ -36,12 +36,15 @@ export function find(selector, within = document) {
   return /** @type {never} */ (element);
 }
 
+/** Dates are shown in the profile's zone, which the page carries once the server has named it. */
+const zone = () => ({timeZone: document.body.dataset.timezone});
+
 /** @param {number} seconds */
-export const dayOf = (seconds) => new Date(seconds * 1000).toLocaleDateString([], {dateStyle: 'medium'});
+export const dayOf = (seconds) => new Date(seconds * 1000).toLocaleDateString([], {...zone(), dateStyle: 'medium'});
 
 /** @param {number} seconds */
 export const timeOf = (seconds) =>
-  new Date(seconds * 1000).toLocaleString([], {dateStyle: 'medium', timeStyle: 'short'});
+  new Date(seconds * 1000).toLocaleString([], {...zone(), dateStyle: 'medium', timeStyle: 'short'});
 
 let messageTimer = 0;
 

@@ -40,6 +40,7 @@ function onPush(push) {
   if (push.type === 'error') say(push.message, true);
   if (push.type === 'columns') {
     find('#name').textContent = push.board;
+    document.body.dataset.timezone = push.timezone;
     columns.show(push.columns);
     detail.refresh();
   }

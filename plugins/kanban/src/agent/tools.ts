@@ -1,5 +1,5 @@
 import {join} from 'node:path';
-import {type Effect, type PluginApi, plural, type ToolContext} from 'hermes/kit';
+import {type Effect, type PluginApi, plural, type TimeZone, type ToolContext} from 'hermes/kit';
 import type {Board} from '../board/board.ts';
 import {createTask, defaultWorkspace} from '../board/create.ts';
 import {addComment, editTask} from '../board/edit.ts';
@@ -36,20 +36,20 @@ function target(board: Board, {task_id}: Args = {}): string {
 }
 
 /** Small models fill in every parameter, so a blank one means "leave it". */
-const fieldsOf = ({title, body, assignee, priority, labels, due}: Args) => ({
+const fieldsOf = ({title, body, assignee, priority, labels, due}: Args, zone: TimeZone) => ({
   title: title || undefined,
   body: body || undefined,
   assignee: assignee || undefined,
   priority,
   labels: labels?.length ? labels : undefined,
-  due_at: due ? parseDue(due) : undefined,
+  due_at: due ? parseDue(due, zone) : undefined,
 });
 
 const workspaceOf = (board: Board, {workspace}: Args, cwd: string) =>
   workspace ? parseWorkspace(workspace, cwd) : defaultWorkspace(board);
 
 const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) => Promise<string>> = {
-  kanban_show: async (board, args) => describeTask(await showTask(board, target(board, args)), {events: 0}),
+  kanban_show: async (board, args) => describeTask(await showTask(board, target(board, args)), board.zone, {events: 0}),
 
   async kanban_list(board, {status, assignee, label, query, limit = 50}) {
     const filter = {status: status && [status], assignee: assignee || undefined, labels: [label ?? '']};
@@ -60,7 +60,7 @@ const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) =
 
   async kanban_create(board, args, {session, cwd}) {
     const {task} = await createTask(board, {
-      ...fieldsOf(args),
+      ...fieldsOf(args, board.zone),
       title: args.title ?? '',
       parents: args.parents,
       verify_command: args.verify,
@@ -73,7 +73,7 @@ const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) =
   },
 
   async kanban_update(board, args, {signal}) {
-    const {id} = await editTask(board, target(board, args), fieldsOf(args));
+    const {id} = await editTask(board, target(board, args), fieldsOf(args, board.zone));
     for (const parent of args.add_parents ?? []) await linkTasks(board, parent, id);
     if (args.status) await moveTask(board, id, args.status, {reason: args.comment || undefined, signal});
     if (args.comment?.trim()) await addComment(board, id, args.comment);

@@ -1,4 +1,4 @@
-import {errorCode, HermesError, type Profile} from 'hermes/kit';
+import {errorCode, HermesError, type Profile, type TimeZone, timeZoneOf} from 'hermes/kit';
 import type {Updateable} from 'kysely';
 import type {Db, Engine} from './engine.ts';
 import type {BoardLocation, WorkerIdentity} from './location.ts';
@@ -92,6 +92,10 @@ export class Board {
 
   get profile(): Profile {
     return this.host.profile();
+  }
+
+  get zone(): TimeZone {
+    return timeZoneOf(this.profile);
   }
 
   get locksRows(): boolean {

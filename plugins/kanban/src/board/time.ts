@@ -1,4 +1,4 @@
-import {oneLine, parseDeadline} from 'hermes/kit';
+import {oneLine, parseDeadline, type TimeZone} from 'hermes/kit';
 import {invalid} from './fields.ts';
 
 const UNITS = {second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800};
@@ -19,20 +19,14 @@ export function parseDuration(text: string): number {
 }
 
 /** A due time in seconds. `none` is null. */
-export function parseDue(text: string, now = new Date()): number | null {
-  return /^(none)?$/i.test(text.trim()) ? null : Math.floor(parseDeadline(text, now).getTime() / 1000);
+export function parseDue(text: string, zone: TimeZone): number | null {
+  return /^(none)?$/i.test(text.trim()) ? null : Math.floor(parseDeadline(text, new Date(), zone).getTime() / 1000);
 }
 
-/** Local time to the minute, such as `2027-03-01 14:00`. */
-export function formatTime(seconds: number): string {
-  const date = new Date(seconds * 1000);
-  if (Number.isNaN(date.getTime())) return String(seconds);
-  const two = (number: number) => (number < 10 ? `0${number}` : number);
-  const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
-  return `${day} ${two(date.getHours())}:${two(date.getMinutes())}`;
-}
+/** To the minute, such as `2027-03-01 14:00`. */
+export const formatTime = (seconds: number, zone: TimeZone) => zone.format(seconds * 1000) || String(seconds);
 
-export const formatDue = (seconds: number) => formatTime(seconds).replace(' 23:59', '');
+export const formatDue = (seconds: number, zone: TimeZone) => formatTime(seconds, zone).replace(' 23:59', '');
 
 /** In the largest unit that fits, such as `3h`. */
 export function formatSpan(seconds: number): string {

@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {HermesCommand} from 'hermes/kit';
+import {HermesCommand, type TimeZone, timeZoneOf} from 'hermes/kit';
 import type {Board} from '../board/board.ts';
 import {openBoard} from '../board/open.ts';
 
@@ -13,6 +13,12 @@ export abstract class KanbanCommand extends HermesCommand {
   };
 
   #board: Board | undefined;
+  #zone: TimeZone | undefined;
+
+  protected get zone(): TimeZone {
+    this.#zone ??= timeZoneOf(this.host.profile());
+    return this.#zone;
+  }
 
   /** The board that the parsed flags select. It is closed when the command ends. */
   protected async board(flags: {board?: string | undefined}): Promise<Board> {

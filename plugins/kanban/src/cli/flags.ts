@@ -1,4 +1,5 @@
 import {Flags, type Interfaces} from '@oclif/core';
+import type {TimeZone} from 'hermes/kit';
 import {invalid, parseWorkspace, type TaskFields, type Workspace} from '../board/fields.ts';
 import {STATUSES} from '../board/model.ts';
 import {SORT_ORDERS, type TaskFilter} from '../board/queries.ts';
@@ -30,6 +31,7 @@ const ifGiven = <T>(text: string | undefined, parse: (text: string) => T) =>
 
 export function fieldsOf(
   flags: Omit<Interfaces.InferredFlags<typeof fieldFlags>, 'json'>,
+  zone: TimeZone,
 ): TaskFields & {workspace: Workspace | undefined} {
   return {
     body: flags.body,
@@ -37,7 +39,7 @@ export function fieldsOf(
     priority: flags.priority,
     tenant: flags.tenant,
     skills: flags.skill,
-    due_at: ifGiven(flags.due, parseDue),
+    due_at: ifGiven(flags.due, (text) => parseDue(text, zone)),
     verify_command: flags.verify,
     model_override: flags.model,
     branch_name: flags.branch,

@@ -1,4 +1,4 @@
-import {type Cell, displayWidth, inert, oneLine} from 'hermes/kit';
+import {type Cell, displayWidth, inert, oneLine, type TimeZone} from 'hermes/kit';
 import type {Task} from '../board/model.ts';
 import type {TaskDetail} from '../board/queries.ts';
 import {formatDue, formatSpan, formatTime} from '../board/time.ts';
@@ -6,13 +6,13 @@ import {formatDue, formatSpan, formatTime} from '../board/time.ts';
 const EVENTS_SHOWN = 20;
 
 /** Looks like `formatTable`, whose library is too slow for long lists. Columns that no task uses are left out. */
-export function taskTable(tasks: readonly Task[]): string {
+export function taskTable(tasks: readonly Task[], zone: TimeZone): string {
   const all: [string, (task: Task) => Cell][] = [
     ['Id', ({id}) => id],
     ['Status', ({status}) => status],
     ['Priority', ({priority}) => priority || null],
     ['Assignee', ({assignee}) => assignee && oneLine(assignee, 20)],
-    ['Due', ({due_at}) => due_at && formatDue(due_at)],
+    ['Due', ({due_at}) => due_at && formatDue(due_at, zone)],
     ['Labels', ({labels}) => oneLine(labels.join(','), 30)],
     ['Title', ({title}) => oneLine(title, 80)],
   ];
@@ -37,21 +37,21 @@ export function describeEvent({kind, payload}: {kind: string; payload: unknown})
   return oneLine([kind, ...details].join(' '), 200);
 }
 
-export function runLine(run: TaskDetail['runs'][number]): string {
+export function runLine(run: TaskDetail['runs'][number], zone: TimeZone): string {
   const length = run.ended_at === null ? '' : ` in ${formatSpan(run.ended_at - run.started_at)}`;
   const note = run.error ?? run.summary;
-  const heading = `#${run.id}  ${formatTime(run.started_at)}  ${run.profile ?? '-'}  ${run.outcome ?? run.status}`;
+  const heading = `#${run.id}  ${formatTime(run.started_at, zone)}  ${run.profile ?? '-'}  ${run.outcome ?? run.status}`;
   return `${heading}${length}${note ? `: ${oneLine(note, 300)}` : ''}`;
 }
 
-export function describeTask(detail: TaskDetail, {events = EVENTS_SHOWN} = {}): string {
+export function describeTask(detail: TaskDetail, zone: TimeZone, {events = EVENTS_SHOWN} = {}): string {
   const {task} = detail;
   const facts = Object.entries({
     Status: task.status,
     Assignee: task.assignee,
     Priority: task.priority,
     Labels: task.labels.join(', '),
-    Due: task.due_at && formatDue(task.due_at),
+    Due: task.due_at && formatDue(task.due_at, zone),
     Tenant: task.tenant,
     Check: task.verify_command,
     Workspace: [task.workspace_kind, task.workspace_path].filter(Boolean).join(' '),
@@ -60,17 +60,19 @@ export function describeTask(detail: TaskDetail, {events = EVENTS_SHOWN} = {}): 
     Skills: task.skills.join(', '),
     Parents: detail.parents.join(', '),
     Children: detail.children.join(', '),
-    Created: `${formatTime(task.created_at)} by ${task.created_by ?? 'unknown'}`,
-    Completed: task.completed_at && formatTime(task.completed_at),
+    Created: `${formatTime(task.created_at, zone)} by ${task.created_by ?? 'unknown'}`,
+    Completed: task.completed_at && formatTime(task.completed_at, zone),
   }).flatMap(([name, value]) => (value ? `${name.padEnd(11)}${value}` : []));
   const recent = events > 0 ? detail.events.slice(-events) : [];
   const sections = Object.entries({
     Body: task.body,
     Result: task.result,
     Summary: detail.latest_summary !== task.result && detail.latest_summary,
-    Comments: detail.comments.map((one) => `${formatTime(one.created_at)}  ${one.author}: ${one.body}`).join('\n'),
-    Runs: detail.runs.map(runLine).join('\n'),
-    Events: recent.map((event) => `${formatTime(event.created_at)}  ${describeEvent(event)}`).join('\n'),
+    Comments: detail.comments
+      .map((one) => `${formatTime(one.created_at, zone)}  ${one.author}: ${one.body}`)
+      .join('\n'),
+    Runs: detail.runs.map((run) => runLine(run, zone)).join('\n'),
+    Events: recent.map((event) => `${formatTime(event.created_at, zone)}  ${describeEvent(event)}`).join('\n'),
   }).flatMap(([name, text]) => (text ? `${name}\n${text.replace(/^(?=.)/gm, '  ')}` : []));
   return [`${task.id}  ${task.title}\n${facts.join('\n')}`, ...sections].join('\n\n');
 }

@@ -65,7 +65,7 @@ export abstract class WorkerCommand extends KanbanCommand {
       this.remark(`Skipped ${plural(foreign.length, 'task')} (${example}) whose assignee is not a profile run here.`);
     }
     for (const {assignee, until, reason} of waiting.paused) {
-      this.remark(`Paused ${assignee} until ${formatTime(until)}; --resume ends that. ${reason}`);
+      this.remark(`Paused ${assignee} until ${formatTime(until, this.zone)}; --resume ends that. ${reason}`);
     }
   }
 }

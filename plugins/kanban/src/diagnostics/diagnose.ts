@@ -20,6 +20,7 @@ export async function diagnose(board: Board): Promise<Signal[]> {
       db,
       engine: board.engine.kind,
       now,
+      zone: board.zone,
       limits: {
         stalled: 60 * profile.get(settings.stalledMinutes),
         stranded: 60 * profile.get(settings.strandedMinutes),

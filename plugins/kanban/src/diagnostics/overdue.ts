@@ -22,7 +22,7 @@ class Overdue implements Signal {
   }
 
   get detail(): string {
-    return `It was due ${formatDue(this.#due)}, ${formatSpan(this.#survey.now - this.#due)} ago.`;
+    return `It was due ${formatDue(this.#due, this.#survey.zone)}, ${formatSpan(this.#survey.now - this.#due)} ago.`;
   }
 
   get data() {

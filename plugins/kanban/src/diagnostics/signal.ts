@@ -1,3 +1,4 @@
+import type {TimeZone} from 'hermes/kit';
 import type {Db, Engine} from '../board/engine.ts';
 import type {TaskRow} from '../board/model.ts';
 
@@ -29,6 +30,7 @@ export interface Survey {
   db: Db;
   engine: Engine['kind'];
   now: number;
+  zone: TimeZone;
   limits: {stalled: number; stranded: number; waiting: number; reopens: number; failures: number};
   isProfile(name: string): boolean;
   /** A `hermes kanban` command line for this board. */

@@ -1,7 +1,7 @@
 import {createReadStream, statSync} from 'node:fs';
 import {decodeText, errorCode, errorMessage, HermesError, UsageError} from 'hermes/kit';
 import {checkEntry, type Incoming, readJson} from './records.ts';
-import type {DateOrder} from './values.ts';
+import type {DateRules} from './values.ts';
 
 const MAX_MIB = 400;
 
@@ -29,7 +29,7 @@ export async function readSource(path: string): Promise<Buffer> {
 }
 
 /** Tells JSON from CSV by the content, since a pipe has no name. */
-export async function readTasks(bytes: Buffer, order?: DateOrder): Promise<{tasks: Incoming[]; ignored: string[]}> {
+export async function readTasks(bytes: Buffer, dates: DateRules): Promise<{tasks: Incoming[]; ignored: string[]}> {
   if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4))) {
     throw new UsageError('invalid_import', 'This is a workbook or an archive, not text.', {
       suggestion: 'Save the sheet as CSV.',
@@ -40,5 +40,5 @@ export async function readTasks(bytes: Buffer, order?: DateOrder): Promise<{task
   const text = decoded.slice(decoded.startsWith('\ufeff') ? 1 : 0, decoded.endsWith('\x1a') ? -1 : undefined);
   const isJson = /^\s*((```|\/\/).*[\r\n]\s*)?(\{|\[\s*[{\]])|^\s*$/.test(text);
   const {entries, ignored} = isJson ? readJson(text) : (await import('./csv.ts')).readCsv(text);
-  return {tasks: entries.map((entry) => checkEntry(entry, order)), ignored};
+  return {tasks: entries.map((entry) => checkEntry(entry, dates)), ignored};
 }

@@ -2,7 +2,7 @@ import {errorMessage, isHermesError, jsonExcess, oneLine, UsageError} from 'herm
 import {checkFields, invalid, type TaskFields} from '../board/fields.ts';
 import type {TaskRow} from '../board/model.ts';
 import {type Columns, columnsOf, HISTORY_COLUMNS, plain, TASK_COLUMNS} from './columns.ts';
-import {type DateOrder, readStatus, readValue} from './values.ts';
+import {type DateRules, readStatus, readValue} from './values.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -80,20 +80,20 @@ export function readJson(text: string): {entries: Entry[]; ignored: string[]} {
   return {entries, ignored: [...ignored]};
 }
 
-function readFields(fields: Fields, columns: Columns, order: DateOrder): Fields {
+function readFields(fields: Fields, columns: Columns, dates: DateRules): Fields {
   const row: Fields = {};
   for (const column in columns) {
-    const value = readValue(column, columns[column] ?? 'text', fields[column], order);
+    const value = readValue(column, columns[column] ?? 'text', fields[column], dates);
     if (value !== undefined) row[column] = value;
   }
   return row;
 }
 
-function readHistory(fields: Fields, name: keyof History, order: DateOrder): Fields[] {
+function readHistory(fields: Fields, name: keyof History, dates: DateRules): Fields[] {
   const rows = fields[name] ?? [];
   if (!Array.isArray(rows) || !rows.every(isObject)) throw invalid(`The ${name} must be a list of objects.`);
   try {
-    return rows.map((row) => readFields(row, HISTORY_COLUMNS[name], order));
+    return rows.map((row) => readFields(row, HISTORY_COLUMNS[name], dates));
   } catch (error) {
     throw invalid(`Among the ${name}: ${errorMessage(error)}`);
   }
@@ -106,10 +106,10 @@ function checkWorkspace({workspace_kind: kind, workspace_path: path}: Fields): v
   if (kind === 'dir' && !path) throw invalid('A dir workspace needs a workspace_path.');
 }
 
-export function checkEntry({where, fields}: Entry, order: DateOrder): Incoming {
+export function checkEntry({where, fields}: Entry, dates: DateRules): Incoming {
   try {
-    const {parents = [], ...task} = readFields(fields, TASK_COLUMNS, order);
-    const events = readHistory(fields, 'events', order);
+    const {parents = [], ...task} = readFields(fields, TASK_COLUMNS, dates);
+    const events = readHistory(fields, 'events', dates);
     const isCopy = events.length > 0;
     if (task.status !== undefined) task.status = readStatus(String(task.status));
     if (isCopy) {
@@ -122,7 +122,7 @@ export function checkEntry({where, fields}: Entry, order: DateOrder): Incoming {
     }
     // The process belongs to the other board, and its number may be a stranger's by now.
     task.worker_pid = null;
-    const [comments, runs] = [readHistory(fields, 'comments', order), readHistory(fields, 'runs', order)];
+    const [comments, runs] = [readHistory(fields, 'comments', dates), readHistory(fields, 'runs', dates)];
     return {where, task: task as Incoming['task'], parents: parents as string[], isCopy, comments, runs, events};
   } catch (error) {
     throw badEntry(where, error);

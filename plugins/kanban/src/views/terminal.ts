@@ -1,4 +1,4 @@
-import {displayWidth, graphemes, graphemeWidth, oneLine} from 'hermes/kit';
+import {displayWidth, graphemes, graphemeWidth, oneLine, type TimeZone} from 'hermes/kit';
 import {formatDue} from '../board/time.ts';
 import type {Card, Column} from '../web/messages.ts';
 
@@ -20,18 +20,18 @@ export function fit(text: string, width: number): string {
   return line + ' '.repeat(Math.max(0, width - displayWidth(line)));
 }
 
-function cardLines({id, title, priority, assignee, labels, due_at}: Card, width: number): string[] {
+function cardLines({id, title, priority, assignee, labels, due_at}: Card, width: number, zone: TimeZone): string[] {
   const join = (...facts: unknown[]) => facts.filter(Boolean).join(' ');
   const who = join(id, priority && `P${priority}`, assignee && `@${assignee}`);
-  const rest = join(due_at && `due ${formatDue(due_at)}`, ...labels.map((label) => `#${label}`));
+  const rest = join(due_at && `due ${formatDue(due_at, zone)}`, ...labels.map((label) => `#${label}`));
   return rest && displayWidth(join(who, rest)) > width ? [title, who, rest] : [title, join(who, rest)];
 }
 
-function columnLines({status, count, tasks}: Column, width: number, height: number): string[] {
+function columnLines({status, count, tasks}: Column, width: number, height: number, zone: TimeZone): string[] {
   const lines = [`${status.toUpperCase()} ${count}`, '─'.repeat(width)];
   let shown = 0;
   for (const task of tasks) {
-    const card = [...(shown > 0 ? [''] : []), ...cardLines(task, width)];
+    const card = [...(shown > 0 ? [''] : []), ...cardLines(task, width, zone)];
     // One line is kept for the count of the rest.
     if (lines.length + card.length >= height) break;
     lines.push(...card);
@@ -42,18 +42,19 @@ function columnLines({status, count, tasks}: Column, width: number, height: numb
 
 export interface Screen {
   width: number;
+  zone: TimeZone;
   /** When given, columns show only as many cards as fit. */
   height?: number | undefined;
 }
 
 /** The columns that hold tasks, side by side, in as many bands as the width demands. */
-export function drawBoard(all: Column[], {width, height = Number.POSITIVE_INFINITY}: Screen): string[] {
+export function drawBoard(all: Column[], {width, zone, height = Number.POSITIVE_INFINITY}: Screen): string[] {
   const columns = all.filter(({count}) => count > 0);
   if (columns.length === 0) return ['No tasks.'];
   const bands = Math.ceil(columns.length / Math.max(1, Math.floor((width + GAP) / (NARROWEST + GAP))));
   const across = Math.ceil(columns.length / bands);
   const cell = Math.max(1, Math.min(WIDEST, Math.floor((width + GAP) / across) - GAP));
-  const blocks = columns.map((column) => columnLines(column, cell, Math.floor((height + 1) / bands) - 1));
+  const blocks = columns.map((column) => columnLines(column, cell, Math.floor((height + 1) / bands) - 1, zone));
   const lines: string[] = [];
   for (let start = 0; start < blocks.length; start += across) {
     const band = blocks.slice(start, start + across);

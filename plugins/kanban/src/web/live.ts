@@ -122,6 +122,7 @@ export class LiveBoard {
 
   async #pushColumns(): Promise<void> {
     const revision = await latestEventId(this.#board);
+    const timezone = this.#board.zone.name;
     for (const [socket, {view}] of this.#pages) {
       if (!view) continue;
       const filter = {
@@ -131,7 +132,7 @@ export class LiveBoard {
         priority: view.priority ? Number(view.priority) : undefined,
       };
       const columns = await readColumns(this.#board, filter, (status) => PAGE_SIZE * (view.pages[status] ?? 1));
-      this.#send({type: 'columns', board: this.#board.location.slug, revision, columns}, [socket]);
+      this.#send({type: 'columns', board: this.#board.location.slug, timezone, revision, columns}, [socket]);
     }
   }
 

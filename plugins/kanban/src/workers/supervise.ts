@@ -124,7 +124,7 @@ export async function superviseRun(
   options: WorkerOptions & {signal: AbortSignal; onActivity?(text: string): void},
 ): Promise<RunReport> {
   const log = new WorkerLog(logPath(board, task.id), options.onActivity);
-  log.write(`== Run ${task.current_run_id}, ${task.assignee}, ${formatTime(Date.now() / 1000)}`);
+  log.write(`== Run ${task.current_run_id}, ${task.assignee}, ${formatTime(Date.now() / 1000, board.zone)}`);
   const lease = holdLease(board, task, board.profile.get(kanbanSettings.leaseSeconds));
   const signal = AbortSignal.any([options.signal, lease.lost]);
   const ending = await runWorker(board, task, options, log, signal).catch(

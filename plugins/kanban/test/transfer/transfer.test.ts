@@ -1,5 +1,6 @@
 import {parse} from 'csv-parse/sync';
 import fc from 'fast-check';
+import {TimeZone} from 'hermes/kit';
 import {describe, expect, test} from 'vitest';
 import {addComment} from '../../src/board/edit.ts';
 import {listTasks} from '../../src/board/queries.ts';
@@ -11,7 +12,7 @@ import {readTasks} from '../../src/transfer/read.ts';
 import {ENGINES, testBoard} from '../support.ts';
 
 const exported = (board) => exportTasks(board, (task) => task);
-const read = async (text, order) => (await readTasks(Buffer.from(text), order)).tasks;
+const read = async (text, order) => (await readTasks(Buffer.from(text), {order, zone: new TimeZone()})).tasks;
 const load = async (board, text, options) => importTasks(board, await read(text), options);
 
 async function busyBoard(engine) {

@@ -1,4 +1,4 @@
-import {displayWidth} from 'hermes/kit';
+import {displayWidth, TimeZone} from 'hermes/kit';
 import {describe, expect, test} from 'vitest';
 import {jsonLines} from '../../../../test/support/sandbox.ts';
 import {openTerminal} from '../../../../test/support/terminal.ts';
@@ -6,6 +6,8 @@ import {STATUSES} from '../../src/board/model.ts';
 import {moveTask} from '../../src/board/transitions.ts';
 import {drawBoard} from '../../src/views/terminal.ts';
 import {ENGINES, testBoard} from '../support.ts';
+
+const zone = new TimeZone();
 
 test.each([20, 47, 80, 200])('the columns fit a terminal %d wide, whatever the titles hold', (width) => {
   const card = {
@@ -17,11 +19,11 @@ test.each([20, 47, 80, 200])('the columns fit a terminal %d wide, whatever the t
     due_at: null,
   };
   const columns = STATUSES.map((status) => ({status, count: 30, tasks: Array(10).fill(card)}));
-  const lines = drawBoard(columns, {width, height: 28});
+  const lines = drawBoard(columns, {width, zone, height: 28});
   expect(Math.max(...lines.map(displayWidth))).toBeLessThanOrEqual(width);
   expect(lines.length).toBeLessThanOrEqual(28);
   expect(lines.join('')).toContain('ARCHIVED 30');
-  expect(drawBoard(columns, {width}).join('')).toMatch(/^[^\x1b]*漢字[^\x1b]*$/);
+  expect(drawBoard(columns, {width, zone}).join('')).toMatch(/^[^\x1b]*漢字[^\x1b]*$/);
 });
 
 describe.each(ENGINES)('on %s', (engine) => {

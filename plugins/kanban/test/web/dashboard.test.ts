@@ -1,3 +1,4 @@
+import {TimeZone} from 'hermes/kit';
 import {describe, expect, onTestFinished, test} from 'vitest';
 import {useBrowser} from '../../../../test/support/browser.ts';
 import {startRuntime} from '../../../../test/support/runtime.ts';
@@ -77,7 +78,7 @@ describe.runIf(browser.isInstalled)('in Chromium', () => {
     const rows = Array.from({length: 3000}, (_, n) => `Task ${n},${n === 2999 ? 'rare,2020-01-01' : ','}`);
     const {ids} = await importTasks(
       board,
-      (await readTasks(Buffer.from(['title,label,due', ...rows].join('\n')))).tasks,
+      (await readTasks(Buffer.from(['title,label,due', ...rows].join('\n')), {zone: new TimeZone()})).tasks,
     );
     await page.getByText('2,950 more').click();
     await expect.poll(() => column('ready').locator('.card').count()).toBe(100);

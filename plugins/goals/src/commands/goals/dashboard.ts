@@ -1,3 +1,4 @@
+import {timeZoneOf} from 'hermes/kit';
 import {GoalsCommand, NO_GOALS} from '../../command.ts';
 import {goalDashboard} from '../../present.ts';
 
@@ -8,7 +9,7 @@ export default class GoalsDashboard extends GoalsCommand {
   async run() {
     await this.parse(GoalsDashboard);
     const goals = await (await this.goals()).list();
-    this.log(goals.length > 0 ? goalDashboard(goals) : NO_GOALS);
+    this.log(goals.length > 0 ? goalDashboard(goals, timeZoneOf(this.host.profile())) : NO_GOALS);
     return {goals, at_risk: goals.filter(({risks}) => risks.length > 0).map(({id}) => id)};
   }
 }

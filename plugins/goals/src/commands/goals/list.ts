@@ -1,4 +1,5 @@
 import {Flags} from '@oclif/core';
+import {timeZoneOf} from 'hermes/kit';
 import {GoalsCommand, NO_GOALS} from '../../command.ts';
 import {GOAL_STATUSES} from '../../database.ts';
 import {goalTable} from '../../present.ts';
@@ -14,7 +15,13 @@ export default class GoalsList extends GoalsCommand {
   async run() {
     const {flags} = await this.parse(GoalsList);
     const goals = await (await this.goals()).list(flags.all ? GOAL_STATUSES : [flags.status ?? 'active']);
-    this.log(goals.length > 0 ? await goalTable(goals) : flags.status ? `No ${flags.status} goals.` : NO_GOALS);
+    this.log(
+      goals.length > 0
+        ? await goalTable(goals, timeZoneOf(this.host.profile()))
+        : flags.status
+          ? `No ${flags.status} goals.`
+          : NO_GOALS,
+    );
     return {goals};
   }
 }

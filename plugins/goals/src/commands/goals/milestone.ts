@@ -1,4 +1,5 @@
 import {Args, Flags} from '@oclif/core';
+import {timeZoneOf} from 'hermes/kit';
 import {deadlineFlag, GoalsCommand, goalArg} from '../../command.ts';
 import {goalDetail} from '../../present.ts';
 
@@ -24,7 +25,7 @@ export default class GoalsMilestone extends GoalsCommand {
     const action = (['done', 'reopen', 'remove'] as const).find((name) => flags[name]);
     const milestones = [{milestone: args.milestone, action, deadline: flags.deadline}];
     const goal = await (await this.goals()).update(args.goal, {milestones});
-    this.log(goalDetail(goal));
+    this.log(goalDetail(goal, timeZoneOf(this.host.profile())));
     return goal;
   }
 }

@@ -1,3 +1,4 @@
+import {timeZoneOf} from 'hermes/kit';
 import {GoalsCommand, goalArg} from '../../command.ts';
 import {goalDetail} from '../../present.ts';
 
@@ -9,7 +10,7 @@ export default class GoalsShow extends GoalsCommand {
   async run() {
     const {args} = await this.parse(GoalsShow);
     const goal = await (await this.goals()).get(args.goal);
-    this.log(goalDetail(goal));
+    this.log(goalDetail(goal, timeZoneOf(this.host.profile())));
     return goal;
   }
 }

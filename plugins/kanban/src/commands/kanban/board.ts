@@ -28,10 +28,11 @@ export default class BoardView extends KanbanCommand {
     const width = () => process.stdout.columns || stated || WIDTH_WITHOUT_TERMINAL;
     if (!flags.watch) {
       const state = await read();
-      this.log(drawBoard(state.columns, {width: width()}).join('\n'));
+      this.log(drawBoard(state.columns, {zone: this.zone, width: width()}).join('\n'));
       return state;
     }
 
+    const {zone} = this;
     const isJson = this.jsonEnabled();
     const {watchBoard} = await import('../../views/watch.ts');
     await watchBoard(board, {
@@ -39,7 +40,7 @@ export default class BoardView extends KanbanCommand {
       screen: process.stdout.isTTY && !isJson ? process.stdout : undefined,
       async draw(height) {
         const state = await read(height);
-        return isJson ? [JSON.stringify(state)] : drawBoard(state.columns, {width: width(), height});
+        return isJson ? [JSON.stringify(state)] : drawBoard(state.columns, {zone, width: width(), height});
       },
       print: (text) => process.stdout.write(isJson ? `${text}\n` : `${text}\n\n`),
       warn: (text) => this.note(text),

@@ -24,7 +24,7 @@ export default class Create extends KanbanCommand {
 
   async run() {
     const {args, flags} = await this.parse(Create);
-    const fields = fieldsOf(flags);
+    const fields = fieldsOf(flags, this.zone);
     const board = await this.board(flags);
     // Only the tool puts the command before the permission policy.
     if (board.worker && flags.verify) throw workerMayNot('store a check except through kanban_create');

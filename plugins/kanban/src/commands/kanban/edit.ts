@@ -21,7 +21,7 @@ export default class Edit extends KanbanCommand {
   async run() {
     const {args, flags} = await this.parse(Edit);
     const edit = {
-      ...fieldsOf(flags),
+      ...fieldsOf(flags, this.zone),
       title: flags.title,
       addLabels: flags.label,
       removeLabels: flags['remove-label'],

@@ -1,9 +1,18 @@
 import {statSync, writeFileSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {errorMessage, HermesError, inert, plural, resolveLinks, UsageError, writeFileAtomic} from 'hermes/kit';
+import {
+  errorMessage,
+  HermesError,
+  inert,
+  mapStrings,
+  plural,
+  resolveLinks,
+  UsageError,
+  writeFileAtomic,
+} from 'hermes/kit';
 import {KanbanCommand} from '../../cli/command.ts';
-import {exportTasks} from '../../transfer/export.ts';
+import {type ExportedTask, exportTasks} from '../../transfer/export.ts';
 
 function save(path: string, text: string): void {
   try {
@@ -42,7 +51,16 @@ export default class Export extends KanbanCommand {
       throw new UsageError('usage', `${path} is the board itself.`, {suggestion: 'Name another file.'});
     }
     const csv = format === 'csv' ? await import('../../transfer/csv.ts') : undefined;
-    const tasks = await exportTasks(board, csv?.csvLine ?? ((task) => `${JSON.stringify(task)}\n`), {history: !csv});
+    const toLine = csv?.csvLine ?? ((task: ExportedTask) => `${JSON.stringify(task)}\n`);
+    const api = await this.host.api();
+    let hasMasked = false;
+    const mask = (text: string) => {
+      const masked = api.mask(text);
+      hasMasked ||= masked !== text;
+      return masked;
+    };
+    const tasks = await exportTasks(board, (task) => toLine(mapStrings(task, mask)), {history: !csv});
+    if (hasMasked) this.note('Secrets are masked in this export. `hermes backup` keeps the board as it is.');
     const text = (csv?.CSV_HEADER ?? '') + tasks.join('');
     if (!path) {
       process.stdout.write(process.stdout.isTTY ? inert(text) : text);

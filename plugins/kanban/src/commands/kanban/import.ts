@@ -22,7 +22,7 @@ export default class Import extends KanbanCommand {
     const {args, flags} = await this.parse(Import);
     if (args.file === '-' && process.stdin.isTTY)
       throw new UsageError('usage', 'Name a file to import, or pipe one in.');
-    const {tasks, ignored} = await readTasks(await readSource(args.file), flags.dates);
+    const {tasks, ignored} = await readTasks(await readSource(args.file), {order: flags.dates, zone: this.zone});
     const dryRun = flags['dry-run'] ?? false;
     const result = await importTasks(await this.board(flags), tasks, {skipExisting: flags['skip-existing'], dryRun});
     if (ignored.length > 0)

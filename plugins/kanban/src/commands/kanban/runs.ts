@@ -13,7 +13,7 @@ export default class Runs extends KanbanCommand {
     const {db} = await this.board(flags);
     const runs = await runsOf(db, (await findTask(db, args.id)).id);
     if (runs.length === 0) this.remark('No runs yet.');
-    for (const run of runs) this.log(runLine(run));
+    for (const run of runs) this.log(runLine(run, this.zone));
     return runs;
   }
 }

@@ -10,7 +10,7 @@ export default class Show extends KanbanCommand {
   async run() {
     const {args, flags} = await this.parse(Show);
     const detail = await showTask(await this.board(flags), args.id);
-    this.log(describeTask(detail));
+    this.log(describeTask(detail, this.zone));
     return detail;
   }
 }
