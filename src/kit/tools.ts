@@ -18,6 +18,8 @@ export interface ToolContext {
    * one in advance, or by the yolo mode. False for a call that needed no consent, and in `effects`.
    */
   readonly isApproved: boolean;
+  /** True in `run` for a command line that holds harmless `hermes` commands, and besides them only reads. */
+  readonly needsHermesHome: boolean;
   /** The environment for a child process, free of provider keys. */
   childEnv(): Record<string, string>;
   /** Hides secrets. The pipeline does this to every result; use it for text that goes elsewhere. */

@@ -4,7 +4,7 @@ import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/pe
 import type {DeniedCall} from '../protocol/results.ts';
 import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
-import type {CheckedCall, PipelineHost} from '../tools/pipeline.ts';
+import type {CheckedCall, Permit, PipelineHost} from '../tools/pipeline.ts';
 import {shownRemedy} from './remedy.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
@@ -34,18 +34,34 @@ async function effectsOf({tool, args, context}: CheckedCall): Promise<Effect[]> 
   return tool.readOnly ? [] : [{kind: 'ordinary', summary: tool.name}];
 }
 
-/** Applies the policy to a call, and asks the user where it says so. */
-export async function authorize(run: RunScope, call: CheckedCall): ReturnType<PipelineHost['authorize']> {
+async function hear(run: RunScope, call: CheckedCall): Promise<Hearing> {
   const {lifecycle} = run.session.services;
-  const hearing = new Hearing({tool: call.tool.name, effects: await effectsOf(call)}, rulesOf(run.session), {
+  return new Hearing({tool: call.tool.name, effects: await effectsOf(call)}, rulesOf(run.session), {
     objections: (paths) => lifecycle.beforeOverwrite({...aboutCall(run, call), paths}),
   });
-  const verdict = await hearing.verdict();
-  const permit = (isApproved: boolean) => ({
+}
+
+async function permit(hearing: Hearing, isApproved: boolean): Promise<Permit> {
+  return {
     isApproved,
+    needsHermesHome: !isApproved && (await hearing.needsHermesHome()),
     isReadOnly: () => hearing.isReadOnly(),
     paths: () => hearing.changedPaths(),
-  });
+  };
+}
+
+/** Permits only a read that needs no question, and tells nobody of a refusal. */
+export async function authorizeUnasked(run: RunScope, call: CheckedCall): ReturnType<PipelineHost['authorize']> {
+  const hearing = await hear(run, call);
+  const verdict = await hearing.verdict();
+  if (verdict.action !== 'run') return {denial: verdict.reason};
+  return (await hearing.isReadOnly()) ? permit(hearing, hearing.wasApprovedInAdvance) : {denial: 'it is not a read'};
+}
+
+/** Applies the policy to a call, and asks the user where it says so. */
+export async function authorize(run: RunScope, call: CheckedCall): ReturnType<PipelineHost['authorize']> {
+  const hearing = await hear(run, call);
+  const verdict = await hearing.verdict();
   const deny = (cause: DeniedCall['cause'], reason: string, allow?: string[]) => {
     recordDenial(run, call, {cause, reason, allow});
     return {
@@ -53,7 +69,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     };
   };
 
-  if (verdict.action === 'run') return permit(hearing.wasApprovedInAdvance);
+  if (verdict.action === 'run') return permit(hearing, hearing.wasApprovedInAdvance);
   if (verdict.action === 'refuse') {
     if (verdict.cause === 'deny_rule') return deny('rule', verdict.reason);
     return deny('read_only', verdict.reason, verdict.patterns);
@@ -66,7 +82,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     return deny('unanswered', `nobody answered the request for approval (${verdict.reason})`, verdict.patterns);
   if (choice === 'deny') return deny('declined', 'the user said no', verdict.patterns);
   if (choice !== 'once') await remember(run.session, verdict.patterns, choice);
-  return permit(true);
+  return permit(hearing, true);
 }
 
 /** Tells the user of a denial now, and lists it in the run's response. */

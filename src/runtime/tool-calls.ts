@@ -2,7 +2,7 @@ import type {AdmittedCall} from '../agent/loop.ts';
 import type {ToolContext, ToolDefinition} from '../kit/tools.ts';
 import type {ToolCall} from '../protocol/messages.ts';
 import {admitCall} from '../tools/pipeline.ts';
-import {authorize, recordDenial} from './approvals.ts';
+import {authorize, authorizeUnasked, recordDenial} from './approvals.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import {agentSettings} from './settings.ts';
 
@@ -17,6 +17,7 @@ function toolContext({session, signal}: RunScope, callId: string): ToolContext {
     profile: services.profile,
     signal,
     isApproved: false,
+    needsHermesHome: false,
     outputLimit: Math.min(services.profile.get(agentSettings.outputLimit), windowLimit),
     childEnv: () => services.childEnv(),
     service: (name) => services.service(name),
@@ -51,4 +52,27 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
     persist: (entry) => session.append(entry),
     emit: (event) => session.emit(event),
   });
+}
+
+/**
+ * Runs a read that Hermes makes on the model's behalf, under the same guards and policy as any call.
+ * Nobody asked for it, so one that would need consent, or that fails, gives undefined and leaves no trace.
+ */
+export async function peek(run: RunScope, tool: ToolDefinition, args: object): Promise<string | undefined> {
+  let output: string | undefined;
+  const call = {id: `peek_${Math.random().toString(36).slice(2)}`, name: tool.name, arguments: JSON.stringify(args)};
+  const admitted = await admitCall(call, {
+    tools: [tool],
+    contextFor: (callId) => toolContext(run, callId),
+    beforeCall: (checked) => run.session.services.lifecycle.beforeToolCall(aboutCall(run, checked)),
+    authorize: (checked) => authorizeUnasked(run, checked),
+    beforeRun: async () => {},
+    async afterCall(_, result) {
+      if (result.status === 'ok') output = result.output;
+    },
+    persist: async () => {},
+    emit: () => {},
+  });
+  await admitted.finish();
+  return output;
 }

@@ -23,6 +23,7 @@ export interface CheckedCall {
 /** What is known of a call that may run. Most calls never need the two answers, so they are worked out on demand. */
 export interface Permit extends Pick<AdmittedCall, 'isReadOnly'> {
   isApproved: boolean;
+  needsHermesHome: boolean;
   /** What the call names for writing, deleting or replacing. */
   paths(): Promise<string[]>;
 }
@@ -98,7 +99,8 @@ export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<Ad
       if (context.signal.aborted) return void (await record(notStarted()));
       await host.persist({kind: 'tool_started', toolCallId: call.id});
       const start = performance.now();
-      const outcome = await execute(checked.tool, checked.args, {...context, isApproved: decision.isApproved});
+      const {isApproved, needsHermesHome} = decision;
+      const outcome = await execute(checked.tool, checked.args, {...context, isApproved, needsHermesHome});
       await host.afterCall(checked, await record(outcome, performance.now() - start));
     },
   };

@@ -208,7 +208,7 @@ describe('places', () => {
     expect(await actionOf(command('touch a', {cwd: join(work, 'door')}))).toBe('run');
   });
 
-  test("every profile's settings are protected inside the working folder, and its records are not", async () => {
+  test("every profile's settings are protected inside the working folder, and other files are not", async () => {
     const {call, command, exceptions, folder, home, write: save} = account();
     mkdirSync(join(home, 'profiles/work'), {recursive: true});
     symlinkSync(save('../dotfiles/hermes.yaml', ''), join(home, 'profiles/work/config.yaml'));
@@ -224,7 +224,7 @@ describe('places', () => {
     ];
     const paths = names.flatMap((name) => [name, `profiles/work/${name}`, `profiles/new/${name}`]);
     expect(await exceptions([...paths, '../dotfiles/hermes.yaml', '../work/.git/config'], 'ask', action)).toEqual([]);
-    expect(await exceptions(['memories/a.md', 'skills/a/config.yaml', '../work/.env'], 'run', action)).toEqual([]);
+    expect(await exceptions(['../notes.md', '../work/config.yaml', '../work/.env'], 'run', action)).toEqual([]);
     const changes = ['mv .hermes old', 'cp x/.env .hermes', 'sed -i s/a/b/ .hermes/profiles/*/*.yaml'];
     expect(await exceptions(changes, 'ask', (text) => actionOf(command(text, {cwd: folder})))).toEqual([]);
   });

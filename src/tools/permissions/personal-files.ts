@@ -19,7 +19,6 @@ const CREDENTIALS = [
   '.config/git/credentials',
   '.password-store',
   '.local/share/keyrings',
-  'Library/Keychains',
   '.vault-token',
   '.claude/.credentials.json',
   '.codex/auth.json',
@@ -44,6 +43,7 @@ const PROGRAM_CREDENTIALS = [
   '.config/glab-cli/config.yml',
   '.terraform.d/credentials.tfrc.json',
   '.gnupg/private-keys-v1.d',
+  'Library/Keychains',
   '.pgpass',
   '.my.cnf',
 ];
@@ -61,8 +61,17 @@ const CACHES = ['.cache', '.npm'];
 /** Places in the user's home, not hidden, whose programs start by themselves. */
 const START_UP_FOLDERS = ['Library/LaunchAgents'];
 
+/** Dotfiles that decide who may log in, or what runs when a shell or a session starts. */
+export const START_UP_FILES = [
+  ...'.ssh .gnupg .profile .bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases'.split(' '),
+  ...'.zshenv .zprofile .zshrc .zlogin .zlogout .gitconfig'.split(' '),
+  ...['fish', 'zsh', 'git', 'autostart', 'systemd', 'environment.d'].map((name) => `.config/${name}`),
+  ...START_UP_FOLDERS,
+];
+
 /** The way from a folder to a path, with `/` between its parts and in lower case, since macOS ignores case. */
-const wayTo = (folder: string, path: string) => relative(folder.toLowerCase(), path.toLowerCase()).replaceAll(sep, '/');
+export const wayTo = (folder: string, path: string) =>
+  relative(folder.toLowerCase(), path.toLowerCase()).replaceAll(sep, '/');
 
 const isAmong = (way: string, names: readonly string[]) =>
   names.some((name) => `${way}/`.startsWith(`${name.toLowerCase()}/`));
@@ -75,6 +84,21 @@ export function isCredential(path: string, userHome: string, hermesHomes: readon
   if (isAmong(way, CREDENTIALS) || isAmong(way, PROGRAM_CREDENTIALS)) return true;
   return hermesHomes.some((home) => isAmong(wayTo(home, path), HERMES_CREDENTIALS));
 }
+
+/** The credentials below a hidden folder such as `~/.aws`, which a search or a copy of that folder would take in. */
+export function credentialsBelow(folder: string, userHome: string, hermesHomes: readonly string[]): string[] {
+  const below = (home: string, names: string[]) => {
+    const way = wayTo(home, folder);
+    return names.filter((name) => name.toLowerCase().startsWith(`${way}/`)).map((name) => join(home, name));
+  };
+  const homes = hermesHomes.filter((home) => wayTo(home, folder) === '');
+  return [
+    ...below(userHome, [...CREDENTIALS, ...PROGRAM_CREDENTIALS]),
+    ...homes.flatMap((home) => HERMES_CREDENTIALS.map((name) => join(home, name))),
+  ];
+}
+
+export const isStartUpFile = (path: string, userHome: string) => isAmong(wayTo(userHome, path), START_UP_FILES);
 
 function sshSecrets(userHome: string): string[] {
   try {

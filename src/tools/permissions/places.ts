@@ -1,8 +1,11 @@
 import {lstatSync, readdirSync, type Stats, statSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {basename, dirname, join, relative, resolve, sep} from 'node:path';
+import {basename, dirname, join, resolve, sep} from 'node:path';
 import {isInside, resolveLinks} from '../../kit/files.ts';
 import type {Environment} from '../../kit/profile.ts';
+import {isControlName, roleInHome} from './home-files.ts';
+import {credentialsBelow, isCredential, isDotfile, isStartUpFile, START_UP_FILES, wayTo} from './personal-files.ts';
+import {isKnown} from './shell/argument.ts';
 
 export interface Folders {
   /** The working folder. */
@@ -27,10 +30,11 @@ export const FRESH_NAME = 'tmp.XXXXXXXXXX';
 
 /** The system refuses longer paths. */
 const MAX_PATH_LENGTH = 4096;
-const HOME_FILES = ['.env', 'config.yaml', 'auth.json', 'active_profile', 'node-plugins'];
 const GIT_CONTROL = /(^|[/\\])\.git([/\\](modules|worktrees)[/\\].+?)?[/\\](hooks([/\\]|$)|config(\.worktree)?$)/i;
 
-const isHomeFile = (name: string) => HOME_FILES.includes(name) || name.endsWith('-allowlist.json');
+/** Such a folder may be a link to another disk, and holds workspaces where agents must be free to write. */
+const BULKY_FOLDERS = /^(kanban|profiles|cache)$/;
+const PROCESS_ENVIRONMENT = /^\/proc\/[^/]+\/environ$/;
 
 /** A path that cannot be looked at (a link loop, no access, too long) cannot be written through either. */
 function attempt<T>(look: () => T, otherwise: T): T {
@@ -73,6 +77,7 @@ export class Places {
   readonly folders: Folders;
   #cwd: string | undefined;
   #homes: string[] | undefined;
+  #userHomeSpellings: string[] | undefined;
   #linkedFiles: string[] | undefined;
 
   constructor(folders: Folders) {
@@ -102,19 +107,62 @@ export class Places {
     return this.#isScratch(real) ? 'scratch' : 'elsewhere';
   }
 
-  /** Whether a change here could alter what Hermes or git runs or trusts. Letter case is ignored, as macOS does. */
+  /**
+   * Whether a change here could alter what Hermes, git, a shell or another of the user's programs runs or trusts.
+   * Letter case is ignored, as macOS does.
+   */
   isProtected(path: string): boolean {
-    if (GIT_CONTROL.test(path)) return true;
-    const lowered = path.toLowerCase();
-    for (const home of this.#allHomes()) {
-      const [first = '', , third = ''] = relative(home.toLowerCase(), lowered).split(sep);
-      if (isHomeFile(first) || (first === 'profiles' && isHomeFile(third))) return true;
-    }
-    this.#linkedFiles ??= this.#allHomes()
-      .flatMap((home) => namesIn(home).flatMap((name) => (isHomeFile(name) ? join(home, name) : [])))
+    return GIT_CONTROL.test(path) || this.#steersHermes(path) || this.#isPersonal(path) || this.#isLinkedTo(path);
+  }
+
+  /** Whether reading this would show a well-known credential. A file that is not there shows nothing. */
+  holdsCredentials({named, real}: Location): boolean {
+    if (PROCESS_ENVIRONMENT.test(named)) return true;
+    if (!stats(real) && isKnown(real)) return false;
+    const homes = [...this.#allHomes(), this.folders.home, this.folders.root];
+    return [...new Set([named, real])].some((path) =>
+      this.#userHomes().some(
+        (userHome) =>
+          isCredential(path, userHome, homes) ||
+          (path !== this.cwd && credentialsBelow(path, userHome, homes).some(stats)),
+      ),
+    );
+  }
+
+  #steersHermes(path: string): boolean {
+    return this.#allHomes().some((home) => {
+      const role = roleInHome(wayTo(home, path));
+      if (role !== 'instructions') return role === 'control';
+      return !(isInside(this.cwd, path) && roleInHome(wayTo(home, this.cwd)) === 'instructions');
+    });
+  }
+
+  /** A project may itself lie in a hidden folder, such as `~/.config/nvim` or a task's workspace. */
+  #isPersonal(path: string): boolean {
+    return this.#userHomes().some((home) => {
+      if (!isDotfile(path, home)) return false;
+      if (isStartUpFile(path, home) || isCredential(path, home, [])) return true;
+      const isInProject = isDotfile(this.cwd, home) && isInside(this.cwd, path);
+      return !isInProject && !this.#isScratch(path);
+    });
+  }
+
+  /** Many people keep these files in a repository of their own, and link to them. */
+  #isLinkedTo(path: string): boolean {
+    this.#linkedFiles ??= [
+      ...this.#allHomes().flatMap((home) =>
+        namesIn(home).flatMap((name) => (isControlName(name) && !BULKY_FOLDERS.test(name) ? join(home, name) : [])),
+      ),
+      ...START_UP_FILES.map((name) => join(this.userHome, name)),
+    ]
       .filter((file) => linkStats(file)?.isSymbolicLink())
       .map(realPath);
     return this.#linkedFiles.some((file) => isInside(file, path));
+  }
+
+  #userHomes(): string[] {
+    this.#userHomeSpellings ??= [...new Set([this.userHome, realPath(this.userHome)])];
+    return this.#userHomeSpellings;
   }
 
   #allHomes(): string[] {

@@ -38,8 +38,10 @@ const REASONS_SHOWN = 3;
 
 async function stepsOf(effect: Effect, {tool, places}: Context, tracksReads: boolean): Promise<Step[]> {
   switch (effect.kind) {
-    case 'read':
-      return tracksReads ? [readStep(locate(effect.path))] : [];
+    case 'read': {
+      const step = readStep(locate(effect.path), places);
+      return tracksReads || step.isPrivate ? [step] : [];
+    }
     case 'write':
       return [writeStep(locate(effect.path), places)];
     case 'command':
@@ -58,6 +60,7 @@ function questionsAbout(steps: Step[], rules: Rules, context: Context): Step[] {
   const hasCommandRules = [...rules.deny, ...rules.ask].some((rule) => kindOf(rule) === 'command');
   for (const step of steps) {
     if (ASKED_LEVELS[rules.mode].includes(step.level)) reasons.set(step, step.reason);
+    else if (step.isPrivate && rules.mode !== 'yolo') reasons.set(step, step.reason);
     else if (step.opaque && hasCommandRules) reasons.set(step, `${step.reason}, so your rules cannot be checked`);
   }
   for (const rule of rules.ask) {
@@ -77,7 +80,7 @@ function unanswered(questions: Step[], rules: Rules, context: Context): Step[] {
 }
 
 function explain(steps: Step[]): string {
-  const dangerous = steps.filter((step) => step.level === 'dangerous');
+  const dangerous = steps.filter((step) => step.level === 'dangerous' || step.isPrivate);
   const reasons = [...new Set((dangerous.length > 0 ? dangerous : steps).map((step) => step.reason))];
   const more = reasons.length > REASONS_SHOWN ? [`and ${reasons.length - REASONS_SHOWN} more`] : [];
   return [...reasons.slice(0, REASONS_SHOWN), ...more].join('; ');
@@ -128,6 +131,12 @@ export class Hearing {
 
   async isReadOnly(): Promise<boolean> {
     return (await this.#allSteps()).every((step) => step.level === 'read-only');
+  }
+
+  /** Whether it runs harmless `hermes` commands, and no other program that changes anything. */
+  async needsHermesHome(): Promise<boolean> {
+    const programs = (await this.#allSteps()).filter((step) => step.level !== 'read-only' && !step.file);
+    return programs.length > 0 && programs.every((step) => step.usesHermesHome);
   }
 
   /** What the call names for writing, deleting or replacing. */

@@ -24,6 +24,9 @@ export interface Step {
   line?: string;
   /** What it runs is decided only when it runs. */
   opaque?: boolean;
+  /** It only reads, but what it reads is a secret. */
+  isPrivate?: boolean;
+  usesHermesHome?: boolean;
   file?: Location & {access: 'read' | 'write'};
   /** The files that it changes, and the folders that it deletes or moves whole. */
   changes?: readonly string[];
@@ -35,10 +38,12 @@ export interface Step {
 /** The pattern for exactly this command, kept apart from the `write:` kind even when it starts like one. */
 export const commandPattern = (command: string) => escapeGlob(command).replace(/^(read|write|tool):/, '$1[:]');
 
-export function readStep(location: Location): Step {
+export function readStep(location: Location, places: Places): Step {
+  const isPrivate = places.holdsCredentials(location);
   return {
     level: 'read-only',
-    reason: `reads ${oneLine(location.real, 200)}`,
+    isPrivate,
+    reason: `reads ${isPrivate ? 'credentials: ' : ''}${oneLine(location.real, 200)}`,
     pattern: `read:${escapeGlob(location.real)}`,
     file: {...location, access: 'read'},
   };

@@ -1,6 +1,8 @@
 import type {Argument} from '../shell/argument.ts';
 import {DATABASES} from './databases.ts';
+import {FRAMEWORKS} from './frameworks.ts';
 import {git} from './git.ts';
+import {hermes} from './hermes.ts';
 import {INTERPRETERS} from './interpreters.ts';
 import {NETWORK} from './network.ts';
 import {type Input, type Outcome, READS, RUNS} from './outcome.ts';
@@ -21,7 +23,8 @@ const TABLES = [
   SYSTEM,
   PACKAGE_MANAGERS,
   SERVICES,
-  {git},
+  FRAMEWORKS,
+  {git, hermes},
 ];
 
 const PROGRAMS: ReadonlyMap<string, (typeof READERS)[string]> = new Map(

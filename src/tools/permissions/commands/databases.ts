@@ -1,4 +1,5 @@
 import {textsOf} from '../shell/argument.ts';
+import {parseOptions} from './options.ts';
 import {type Classifier, DESTROYS_DATA, dangerous, RUNS, type Table} from './outcome.ts';
 
 const DROPS = /^\s*(drop\s+\w|truncate\s+\S)|^\s*alter\s+table\b.*\bdrop\b/is;
@@ -27,5 +28,7 @@ export const DATABASES: Table = {
   'redis-cli valkey-cli': client((text) => /^[ \t]*(flushall|flushdb|shutdown)\b/im.test(text)),
   'mongo mongosh': client((text) => /\.(drop|dropDatabase)\(|\.(deleteMany|remove)\(\s*(\{\s*\}\s*)?\)/.test(text)),
   mysqladmin: client((text) => /^(drop|shutdown)$/.test(text)),
+  pg_restore: (args) => (parseOptions(args, '-d -h -p -U -f').has('-c --clean') ? DESTROYS_DATA : RUNS),
+  mongorestore: client((text) => text === '--drop'),
   'dropdb dropuser': DESTROYS_DATA,
 };

@@ -1,5 +1,6 @@
 import {basename} from 'node:path';
 import {ANYTHING, type Argument, textsOf} from '../shell/argument.ts';
+import {FRAMEWORK_SCRIPTS} from './frameworks.ts';
 import {parseOptions} from './options.ts';
 import {
   type Classifier,
@@ -43,6 +44,9 @@ function interpreter(code: string, valued = ''): Classifier {
     const readsStdin = inline.length === 0 && isStdin(script);
     if (readsStdin && input && input.from !== 'file') inline.push(input.text);
     if (inline.includes(ANYTHING) || (inline.length === 0 && isPipe(script))) return RUNS_PIPED_CODE;
+    if (inline.length === 0 && FRAMEWORK_SCRIPTS.test(basename(script?.text ?? ''))) {
+      return {...RUNS, commands: [options.operands]};
+    }
     return inline.some((text) => RECURSIVE_DELETE_CALL.test(text)) ? DELETES_RECURSIVELY : RUNS;
   };
 }
@@ -53,7 +57,9 @@ const python: Classifier = (args, input) => {
   if (!isModule) return interpreter('-c', '-W -X -m')(args, input);
   const command = args.slice(at + 1);
   // Other modules only share their name with a program: `python -m venv`, `python -m ping`.
-  return /^(pip|twine|uv|poetry|pipx)$/.test(basename(command[0]?.text ?? '')) ? {...RUNS, commands: [command]} : RUNS;
+  return /^(pip|twine|uv|poetry|pipx|django|alembic|flask)$/.test(basename(command[0]?.text ?? ''))
+    ? {...RUNS, commands: [command]}
+    : RUNS;
 };
 
 /** Perl and Ruby edit files in place with `-i`. */

@@ -18,6 +18,8 @@ export interface Outcome {
   reason: string;
   /** What it runs cannot be seen from here. */
   opaque?: boolean;
+  /** It is a harmless command of Hermes, which needs the home's keys and databases. */
+  usesHermesHome?: boolean;
   writes?: Target[];
   /** The commands and the shell code that it runs, which are judged in turn. */
   commands?: Argument[][];

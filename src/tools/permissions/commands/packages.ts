@@ -1,14 +1,6 @@
+import {literal} from '../shell/argument.ts';
 import {parseOptions} from './options.ts';
-import {
-  type Classifier,
-  DESTROYS_DATA,
-  INSTALLS_GLOBALLY,
-  PUBLISHES,
-  READS,
-  RUNS,
-  type Table,
-  writing,
-} from './outcome.ts';
+import {type Classifier, INSTALLS_GLOBALLY, PUBLISHES, READS, RUNS, type Table, writing} from './outcome.ts';
 import {subcommands} from './subcommands.ts';
 import {packageRunner} from './wrappers.ts';
 
@@ -62,10 +54,11 @@ export const PACKAGE_MANAGERS: Table = {
     ['install|uninstall|update', INSTALLS_GLOBALLY],
   ]),
   bundle: subcommands([['exec', packageRunner]]),
-  'rails rake': subcommands([['db:drop|db:reset|db:purge', DESTROYS_DATA]]),
-  prisma: subcommands([['migrate reset, db push --force-reset|--accept-data-loss', DESTROYS_DATA]]),
   'mvn mvnw gradle gradlew': subcommands([['deploy|publish, * deploy|publish', PUBLISHES]]),
-  'dotnet nuget': subcommands([['push, nuget push|delete', PUBLISHES]]),
+  'dotnet nuget': subcommands([
+    ['push, nuget push|delete', PUBLISHES],
+    ['ef', (args) => ({...RUNS, commands: [[literal('dotnet-ef'), ...args]]})],
+  ]),
   'lerna changeset vsce': subcommands([['publish', PUBLISHES]]),
   'apt apt-get aptitude dnf yum zypper apk brew port snap flatpak': subcommands(
     [

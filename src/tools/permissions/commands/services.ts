@@ -1,5 +1,7 @@
+import {basename} from 'node:path';
 import {textsOf} from '../shell/argument.ts';
 import {DATABASES} from './databases.ts';
+import {FRAMEWORKS} from './frameworks.ts';
 import {parseOptions} from './options.ts';
 import {
   CHANGES_REMOTE,
@@ -14,7 +16,7 @@ import {
 } from './outcome.ts';
 import {subcommands} from './subcommands.ts';
 
-const DATABASE_CLIENTS = Object.keys(DATABASES).flatMap((names) => names.split(' '));
+const DATABASE_CLIENTS = Object.keys({...DATABASES, ...FRAMEWORKS}).flatMap((names) => names.split(' '));
 
 const forgeApi: Classifier = (args) => {
   const options = parseOptions(args, '-X -f -F -H -q --method --field --raw-field --input --header --jq');
@@ -36,8 +38,9 @@ const cloud: Classifier = (args) => {
 
 /** The files in a container are not this machine's, but its database may well be the real one. */
 const inContainer: Classifier = (args) => {
-  const at = args.findLastIndex(({text}) => DATABASE_CLIENTS.includes(text));
-  return at < 0 ? RUNS : {...RUNS, commands: [args.slice(at)]};
+  // A service is often named after its program, so each such word may be where the command starts.
+  const starts = args.flatMap(({text}, at) => (DATABASE_CLIENTS.includes(basename(text)) ? at : []));
+  return {...RUNS, commands: starts.map((at) => args.slice(at))};
 };
 
 const CONTAINER_FLAGS = '-f -p -H -c --file --project-name --profile --env-file --context --host';
@@ -57,7 +60,7 @@ export const SERVICES: Table = {
       ['rm|rmi, * prune, container|image|volume|network rm|remove, compose down -v|--volumes', DESTROYS_DATA],
       ['stop|kill|restart, container stop|kill|restart', CONTROLS_SERVICES],
       ['run|create --privileged', dangerous('runs a privileged container')],
-      ['exec, compose exec', inContainer],
+      ['exec, compose exec|run', inContainer],
       ['ps|images|logs|inspect|version|info, container|image|volume|network|compose ls|ps|logs|inspect', READS],
     ],
     {valued: CONTAINER_FLAGS},
@@ -65,7 +68,7 @@ export const SERVICES: Table = {
   'docker-compose': subcommands(
     [
       ['push', PUBLISHES],
-      ['exec', inContainer],
+      ['exec|run', inContainer],
       ['down -v|--volumes', DESTROYS_DATA],
     ],
     {valued: CONTAINER_FLAGS},

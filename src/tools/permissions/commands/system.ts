@@ -6,23 +6,6 @@ import {subcommands} from './subcommands.ts';
 const KILLS = dangerous('kills processes');
 const CHANGES_DISKS = dangerous('changes disks or file systems');
 const SCHEDULES = dangerous('schedules commands to run later');
-const CHANGES_HERMES = dangerous("changes Hermes's own settings");
-const WIDENS_PERMISSIONS = dangerous('starts Hermes with wider permissions');
-
-const hermesCommands = subcommands(
-  [
-    ['--yolo|--allow|--accept-hooks', WIDENS_PERMISSIONS],
-    ['--verify|--check|--script', dangerous('stores a command for Hermes to run later')],
-    ['config set|unset|edit, profile use|delete|rename|import, setup, auth, login, logout', CHANGES_HERMES],
-    ['plugins install|add|link|uninstall|remove|unlink|update|reset|enable|disable', CHANGES_HERMES],
-    ['hooks approve|accept|allow|add, mcp add|remove', CHANGES_HERMES],
-    ['import, tools enable, model set|alias|price, fallback add, skills install|update|uninstall', CHANGES_HERMES],
-    ['kanban boards rm, --purge', dangerous("deletes Hermes's records")],
-    ['slack send', dangerous('sends a message to others')],
-    ['sessions delete|prune', dangerous('deletes saved sessions')],
-  ],
-  {valued: '-p -z -q -m --profile --query --model --permissions'},
-);
 
 export const SYSTEM: Table = {
   // `kill %1` and `kill $!` can only end what the same command line started.
@@ -61,8 +44,4 @@ export const SYSTEM: Table = {
       : READS,
   crontab: (args) => (textsOf(args).join() === '-l' ? READS : SCHEDULES),
   'at batch': SCHEDULES,
-  hermes: (args, input) => {
-    const modes = textsOf(parseOptions(args, '--permissions').values('--permissions'));
-    return modes.includes('yolo') ? WIDENS_PERMISSIONS : hermesCommands(args, input);
-  },
 };

@@ -9,6 +9,9 @@ import type {Scope} from './scope.ts';
 
 const SYSTEM_FOLDERS = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const IN_THIS_SHELL = /^(eval|command|builtin)$/;
+/** These show or copy nothing of what a file holds. */
+const LEAVES_FILES_CLOSED =
+  /^(ls|stat|test|\[|du|file|find|fd|tree|wc|cd|pushd|realpath|readlink|dirname|basename|rm|export|local|declare)$/;
 const MAX_WRAPPERS = 16;
 
 export interface Shell {
@@ -42,7 +45,13 @@ function outcomeOf(program: Argument, args: Argument[], input: Input | undefined
   const outcome = classify(name, args, input);
   const isInstalled = name === program.text || SYSTEM_FOLDERS.test(dirname(program.text));
   if (outcome.level === 'dangerous' || (outcome.level === 'read-only' && isInstalled)) return outcome;
-  return {...outcome, level: 'ordinary', reason: (isInstalled && outcome.reason) || `runs ${program.source}`};
+  const usesHermesHome = outcome.usesHermesHome && name === program.text;
+  return {
+    ...outcome,
+    usesHermesHome,
+    level: 'ordinary',
+    reason: (isInstalled && outcome.reason) || `runs ${program.source}`,
+  };
 }
 
 /** Judges one simple command, and whatever it runs in turn. */
@@ -72,10 +81,12 @@ export function invoke(shell: Shell, {assignments, words, input, scope, outer}: 
 
   const folders = scope.folders.map((folder) => textsOf(outcome.folders ?? []).reduce(enter, folder));
   for (const target of outcome.writes ?? []) ledger.write(target, folders, identity);
+  const targets = new Set(outcome.writes?.flatMap(({path, entry}) => (entry ? [] : path)));
+  const opens = !LEAVES_FILES_CLOSED.test(name);
   for (const arg of name === 'echo' || name === 'printf' ? [] : args) {
     // A file may be named as `--file=x`, `if=x` or `@x`.
     const text = arg.text.replace(/^([\w-]+=)?@?/, '');
-    if (text && !text.startsWith('-')) ledger.read({...arg, text}, folders, identity);
+    if (text && !text.startsWith('-')) ledger.read({...arg, text}, folders, identity, opens && !targets.has(arg));
   }
 
   for (const binding of bindingsOf(name, args, input?.text, scope)) assign(shell, binding, scope, identity);

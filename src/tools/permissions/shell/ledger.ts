@@ -60,9 +60,17 @@ export class Ledger {
     if (this.#budget < 0) throw new TooComplex();
   }
 
-  command({level, reason, opaque}: Outcome, identity?: Identity, disguises?: string[]): void {
+  command({level, reason, opaque, usesHermesHome}: Outcome, identity?: Identity, disguises?: string[]): void {
     const shown = oneLine(readable(reason), 200);
-    this.steps.push({level, reason: shown, opaque, disguises, line: this.#line, ...this.#approval(identity)});
+    this.steps.push({
+      level,
+      reason: shown,
+      opaque,
+      usesHermesHome,
+      disguises,
+      line: this.#line,
+      ...this.#approval(identity),
+    });
   }
 
   /** `identity` is the command that names the file; a redirection has none. */
@@ -89,11 +97,15 @@ export class Ledger {
     }
   }
 
-  read(path: Argument, folders: readonly string[], identity?: Identity): void {
-    if (!this.#tracksReads) return;
+  /** `opens` is false for a program that sees only a file's name and size. */
+  read(path: Argument, folders: readonly string[], identity?: Identity, opens = true): void {
+    if (!this.#tracksReads && !opens) return;
     for (const each of pathsOf(path, folders)) {
-      this.spend(FILE_COST);
-      if (!each.startsWith(ANYTHING)) this.#file(readStep(locate(each)), identity);
+      this.spend(this.#tracksReads ? FILE_COST : 0.1);
+      if (each.startsWith(ANYTHING)) continue;
+      const step = readStep(locate(each), this.places);
+      step.isPrivate &&= opens;
+      if (this.#tracksReads || step.isPrivate) this.#file(step, identity);
     }
   }
 
