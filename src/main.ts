@@ -8,7 +8,7 @@ import {ExitCode, errorCode} from './protocol/errors.ts';
 export async function main(root: string, argv: string[]): Promise<void> {
   const host = new ProcessHost(process.env, argv);
   const fail = (error: unknown) => {
-    process.exitCode = reportError(error, {
+    process.exitCode = reportError(host.explain(error), {
       json: hasSwitch(host.invocation, 'json'),
       verbose: hasSwitch(host.invocation, 'verbose'),
       command: host.invocation.id.replaceAll(':', ' '),

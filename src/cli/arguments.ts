@@ -12,6 +12,7 @@ const GLOBAL_FLAGS: KnownFlag[] = [
   {name: 'version', char: 'V', type: 'boolean'},
   {name: 'verbose', char: 'v', type: 'boolean'},
   {name: 'json', type: 'boolean'},
+  {name: 'trust-project', type: 'boolean'},
 ];
 
 export interface Invocation {
@@ -20,6 +21,7 @@ export interface Invocation {
   /** What follows the id, with flags in their long form and each value joined to its flag. */
   args: string[];
   profile: string | undefined;
+  trustsProject?: true;
 }
 
 /** Whether a switch such as `--json` was given as a flag, and not as a value or after `--`. */
@@ -61,15 +63,17 @@ export function parseInvocation(argv: readonly string[], commands: readonly Know
   const flags = flagsOf(id || DEFAULT_COMMAND);
   const args: string[] = [];
   let profile: string | undefined;
+  let trust: Pick<Invocation, 'trustsProject'> = {};
   while (words.length > 0 && words[0] !== '--') {
     for (const word of isFlag(words[0] ?? '') ? takeFlag(words, flags) : words.splice(0, 1)) {
       if (/^--profile=?$/.test(word)) throw missingProfileName();
       if (word.startsWith('--profile=')) profile = word.slice('--profile='.length);
+      else if (word === '--trust-project') trust = {trustsProject: true};
       else args.push(word);
     }
   }
   args.push(...words);
-  return {id: id || (meansChat(args) ? DEFAULT_COMMAND : ''), args, profile};
+  return {id: id || (meansChat(args) ? DEFAULT_COMMAND : ''), args, profile, ...trust};
 }
 
 /** With no command named: chat, unless the words ask about Hermes itself or start with an unknown command. */

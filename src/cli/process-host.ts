@@ -2,7 +2,8 @@ import {join} from 'node:path';
 import type {Config} from '@oclif/core';
 import {withoutBridged} from '../config/bridge.ts';
 import {listProfiles, locateProfile} from '../config/location.ts';
-import {openProfile} from '../config/profile.ts';
+import {type FileProfile, openProfile} from '../config/profile.ts';
+import {explainWithheldKeys} from '../config/project-keys.ts';
 import type {PluginApi} from '../kit/api.ts';
 import type {Host} from '../kit/host.ts';
 import type {PluginInfo} from '../kit/plugins.ts';
@@ -24,7 +25,7 @@ export class ProcessHost implements Host {
   location!: ProfileLocation;
   invocation: Invocation;
 
-  #profile: Profile | undefined;
+  #profile: FileProfile | undefined;
   readonly #runtimes = new Map<string, Promise<ProfileRuntime>>();
 
   constructor(env: Environment, argv: string[]) {
@@ -33,8 +34,13 @@ export class ProcessHost implements Host {
   }
 
   profile(): Profile {
-    this.#profile ??= openProfile({location: this.location, env: this.env, cwd: process.cwd()});
+    this.#profile ??= this.#open(this.location);
     return this.#profile;
+  }
+
+  /** Adds what the open profile knows about an error's cause. */
+  explain(error: unknown): unknown {
+    return this.#profile ? explainWithheldKeys(error, this.#profile) : error;
   }
 
   runtime(name = this.location.name): Promise<ProfileRuntime> {
@@ -91,12 +97,15 @@ export class ProcessHost implements Host {
     }
   }
 
+  #open(location: ProfileLocation): FileProfile {
+    const trustsProjects = this.invocation.trustsProject === true;
+    return openProfile({location, env: this.env, cwd: process.cwd(), trustsProjects});
+  }
+
   async #start(name: string): Promise<ProfileRuntime> {
     const cwd = process.cwd();
     const isOwn = name === this.location.name;
-    const profile = isOwn
-      ? this.profile()
-      : openProfile({location: locateProfile({name, env: this.env}), env: this.env, cwd});
+    const profile = isOwn ? this.profile() : this.#open(locateProfile({name, env: this.env}));
     const config = isOwn ? this.config : await loadProfileConfig(this.config.root, this, profile);
     const hermesCommand = [process.execPath, join(config.root, 'bin', 'hermes.cjs')] as const;
     const {ProfileRuntime} = await import('../runtime/runtime.ts');

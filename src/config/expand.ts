@@ -17,11 +17,14 @@ export const withoutReferences = (text: string) => text.replace(REFERENCE, '');
 function expandText(text: string, path: KeyPath, variables: Variables): string {
   return text.replace(REFERENCE, (reference, escaped: string, name: string) => {
     if (escaped) return reference.slice(1);
-    const found = variables.lookUp(name);
-    if (found && (found.source !== 'project .env' || isSecretKey(path))) return found.value;
+    const found = isSecretKey(path) ? variables.lookUp(name) : variables.lookUpOwn(name);
+    if (found) return found.value;
     const key = joinKey(path);
     if (COMMAND_PATTERNS.test(key)) return reference;
-    const remark = variables.project.get(name) ? " The working folder's .env may not supply it." : '';
+    const remark =
+      variables.project.get(name) && !variables.withheld.has(name)
+        ? " The working folder's .env may not supply it."
+        : '';
     throw new UsageError('unset_variable', `${key} in config.yaml uses \${${name}}, which is not set.${remark}`, {
       suggestion: `Export ${name}, or add it to the file that \`hermes config env-path\` prints.`,
     });

@@ -1,6 +1,6 @@
 import type {Secret} from '../kit/profile.ts';
 import {withoutReferences} from './expand.ts';
-import {isBlank, type KeyPath} from './keys.ts';
+import {isBlank, type KeyPath, scalars, valueAt} from './keys.ts';
 import {isSecretKey, isSecretName} from './secret-names.ts';
 import {URL_PASSWORD} from './secrets.ts';
 
@@ -34,4 +34,17 @@ export function mask(value: unknown, path: KeyPath, secrets: readonly Secret[]):
   if (isSecretKey(path) || /webhook(_url)?$/i.test(path.at(-1) ?? '')) return MASK;
   const masked = maskText(text, secrets);
   return masked === text ? value : masked;
+}
+
+/** Letters and digits that no person would type, as in a token that is a program's argument. */
+const MADE_UP = /(?=[A-Za-z]*\d)[A-Za-z0-9]{24}/;
+
+/** The values of `config.yaml` that may be secrets. To take too many here only makes a file private. */
+export function secretsInConfig(data: unknown): string[] {
+  const masked = mask(data, [], []);
+  return [...scalars(data)].flatMap(([path, value]) => {
+    const text = withoutReferences(String(value ?? ''));
+    const isPassedOn = /^(env|(extra_)?headers)$/.test(path.at(-2) ?? '');
+    return text && (isPassedOn || valueAt(masked, path) !== value || MADE_UP.test(text)) ? [text] : [];
+  });
 }

@@ -11,21 +11,26 @@ import {parseEnv} from './dotenv.ts';
 import {expand} from './expand.ts';
 import {joinKey, type Section, splitKey, valueAt} from './keys.ts';
 import {configPathOf, envPathOf, requireProfile} from './location.ts';
+import {keysRequest} from './project-keys.ts';
 import {findSecrets} from './secrets.ts';
 import {findObstacle, spellingsIn} from './spellings.ts';
 import {terminalVariables} from './terminal-variables.ts';
+import {Trust, type TrustRequest} from './trust.ts';
 import {readProjectEnv, type Variable, Variables} from './variables.ts';
 
 interface ProfileOptions {
   location: ProfileLocation;
   env: Environment;
   cwd: string;
+  /** Set by `--trust-project`. */
+  trustsProjects?: boolean;
 }
 
 interface Snapshot {
   configText: string;
   envText: string;
   projectEnv: ReadonlyMap<string, string>;
+  usesProjectKeys: boolean;
   config: Omit<ConfigFile, 'document'>;
   variables: Variables;
   warnings: string[];
@@ -44,12 +49,13 @@ export class FileProfile implements Profile {
   readonly home: string;
   readonly configPath: string;
   readonly envPath: string;
+  readonly trust: Trust;
 
   readonly #shell: Environment;
   readonly #cwd: string;
   #snapshot: Snapshot;
 
-  constructor({location, env, cwd}: ProfileOptions) {
+  constructor({location, env, cwd, trustsProjects}: ProfileOptions) {
     requireProfile(location);
     this.name = location.name;
     this.root = location.root;
@@ -58,6 +64,7 @@ export class FileProfile implements Profile {
     this.envPath = envPathOf(this.home);
     this.#shell = {...env, HERMES_HOME: this.home};
     this.#cwd = cwd;
+    this.trust = new Trust(this.home, trustsProjects);
     this.#snapshot = this.#load();
   }
 
@@ -65,18 +72,35 @@ export class FileProfile implements Profile {
     const configText = readHomeText(this.configPath);
     const envText = readHomeText(this.envPath);
     const projectEnv = readProjectEnv(this.#cwd, this.root);
+    const request = keysRequest(this.#cwd, projectEnv);
+    const usesProjectKeys = request !== undefined && this.trust.answerTo(request) === true;
     const isSame = configText === previous?.configText && envText === previous.envText;
-    if (isSame && isDeepStrictEqual(projectEnv, previous.projectEnv)) return previous;
+    if (isSame && usesProjectKeys === previous.usesProjectKeys && isDeepStrictEqual(projectEnv, previous.projectEnv))
+      return previous;
 
     const config = readConfig(configText, this.configPath);
     const envFile = parseEnv(envText, this.envPath, (name) => this.#shell[name]);
-    const variables = new Variables(envFile.values, this.#shell, projectEnv);
+    const variables = new Variables(envFile.values, this.#shell, projectEnv, usesProjectKeys);
     const warnings = [...config.warnings, ...envFile.warnings];
-    return {configText, envText, projectEnv, config, variables, warnings, secrets: new Map(), childEnvs: new Map()};
+    const sources = {configText, envText, projectEnv, usesProjectKeys};
+    return {...sources, config, variables, warnings, secrets: new Map(), childEnvs: new Map()};
   }
 
-  reload(): void {
-    this.#snapshot = this.#load(this.#snapshot);
+  /** `check` sees the new values, if there are any. When it throws, the old ones stay. */
+  reload(check?: () => void): void {
+    const previous = this.#snapshot;
+    this.#snapshot = this.#load(previous);
+    try {
+      if (this.#snapshot.configText !== previous.configText) check?.();
+    } catch (error) {
+      this.#snapshot = previous;
+      throw error;
+    }
+  }
+
+  /** What the `.env` in a folder asks the user to trust. Keys come only from the folder that Hermes started in. */
+  keysRequest(folder = this.#cwd): TrustRequest | undefined {
+    return keysRequest(folder, readProjectEnv(folder, this.root));
   }
 
   get warnings(): readonly string[] {

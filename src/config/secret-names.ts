@@ -19,3 +19,10 @@ export function isSecretName(name: string): boolean {
 
 /** The items of a list count under the list's name. */
 export const isSecretKey = (path: KeyPath) => isSecretName(path.findLast((name) => !/^\d+$/.test(name)) ?? '');
+
+/** A credential's word at the very end of a name, or a kind of key that is one. */
+const CREDENTIAL_NAME =
+  /(secret|passphrase|passwd|password|credentials?|(^|_)(token|pass|pwd|pat|authorization)|(api|secret|auth|access|private|subscription|master|admin|service|signing|encryption|license)_?keys?(_base)?)(_?\d+)?$/i;
+
+/** Of the names that may hold a secret, those that surely do. `PARTITION_KEY` and `PASSWORD_FIELD` need not. */
+export const isCredentialName = (name: string) => CREDENTIAL_NAME.test(name);

@@ -2,7 +2,7 @@ import {existsSync} from 'node:fs';
 import type {Secret} from '../kit/profile.ts';
 import {referencedVariables, withoutReferences} from './expand.ts';
 import {joinKey, type Section, scalars} from './keys.ts';
-import {isSecretKey, isSecretName} from './secret-names.ts';
+import {isCredentialName, isSecretKey, isSecretName} from './secret-names.ts';
 import type {Variables} from './variables.ts';
 
 const MIN_SECRET_LENGTH = 6;
@@ -19,6 +19,35 @@ function isHarmless(value: string): boolean {
   return /^([a-z][\w+.-]*:\/\/|~\/|\.\.?\/)/i.test(value) || (value.startsWith('/') && existsSync(value));
 }
 
+/** Such as `customer_id`, `createdAt`, `app:cache:v2` or `your-key-here`, unlike anything that a machine made up. */
+function isPlainWords(value: string): boolean {
+  const words = value.split(/[\s_.:/,#-]+|(?<=[a-z]{2})(?=[A-Z][a-z])/).filter(Boolean);
+  const isWord = (word: string) =>
+    /^(\d{1,2}|([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,2})$/.test(word) && !/[^\daeiouy]{6}/i.test(word);
+  return words.length <= 6 && words.every(isWord);
+}
+
+const holdsSecret = (name: string, value: string) =>
+  isSecretName(name) && (isCredentialName(name) || !isPlainWords(value));
+
+const urlPasswords = (name: string, text: string): Secret[] =>
+  (text.includes('@') ? (text.match(URL_PASSWORD) ?? []) : [])
+    .filter((value) => !value.startsWith('${'))
+    .map((value) => ({name, value}));
+
+const worthKnowing = (candidates: Secret[]) =>
+  candidates.map(({name, value}) => ({name, value: value.trim()})).filter(({value}) => !isHarmless(value));
+
+/** The secrets among a project's variables. In a template, such as `.env.example`, words only stand in for them. */
+export function secretsOfEnvFile(values: ReadonlyMap<string, string>, {isTemplate}: {isTemplate: boolean}): Secret[] {
+  const candidates = [...values].flatMap(([name, value]) => {
+    // An `.envrc` is a shell script, whose values may be commands or other variables.
+    const isComputed = /^(\$\(|`|\$[A-Z_]+$)/.test(value);
+    return [...(holdsSecret(name, value) && !isComputed ? [{name, value}] : []), ...urlPasswords(name, value)];
+  });
+  return worthKnowing(candidates).filter(({value}) => !(isTemplate && isPlainWords(value)));
+}
+
 /** The secrets of a profile, and the names of the variables that hold them. */
 export function findSecrets(
   data: Section,
@@ -27,15 +56,11 @@ export function findSecrets(
 ): {secrets: Secret[]; names: Set<string>} {
   const names = new Set(keyVariables);
   const candidates: Secret[] = [];
-  const addUrlPasswords = (name: string, text: string) => {
-    if (!text.includes('@')) return;
-    for (const value of text.match(URL_PASSWORD) ?? []) if (!value.startsWith('${')) candidates.push({name, value});
-  };
 
   for (const [path, value] of scalars(data)) {
     if (typeof value !== 'string' && typeof value !== 'number') continue;
     const text = String(value);
-    addUrlPasswords(joinKey(path), text);
+    candidates.push(...urlPasswords(joinKey(path), text));
     if (/(^|_)(key|token|secret|password)_env$/.test(path.at(-1) ?? ''))
       names.add(referencedVariables(text)[0] ?? text);
     if (!isSecretKey(path)) continue;
@@ -46,15 +71,12 @@ export function findSecrets(
   for (const name of variables.home.keys()) if (isSecretName(name)) names.add(name);
   for (const layer of [variables.home, variables.shell, variables.project]) {
     for (const [name, value] of layer) {
-      if (names.has(name) || isSecretName(name)) candidates.push({name, value});
-      addUrlPasswords(name, value);
+      if (names.has(name) || holdsSecret(name, value)) candidates.push({name, value});
+      candidates.push(...urlPasswords(name, value));
     }
   }
 
   const secrets = new Map<string, Secret>();
-  for (const {name, value: padded} of candidates) {
-    const value = padded.trim();
-    if (!secrets.has(value) && !isHarmless(value)) secrets.set(value, {name, value});
-  }
+  for (const secret of worthKnowing(candidates)) if (!secrets.has(secret.value)) secrets.set(secret.value, secret);
   return {secrets: [...secrets.values()], names};
 }

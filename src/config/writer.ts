@@ -1,13 +1,14 @@
-import {chmodSync} from 'node:fs';
+import {chmodSync, existsSync} from 'node:fs';
 import {writeFileAtomic} from '../kit/files.ts';
 import {withFileLock} from '../kit/lock.ts';
 import {decodeText} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
-import {readHomeFile} from './config-file.ts';
+import {readConfig, readHomeFile} from './config-file.ts';
 import {parseEnv} from './dotenv.ts';
 import {editEnv} from './dotenv-edit.ts';
 import {encodeLike} from './encoding.ts';
 import type {KeyPath} from './keys.ts';
+import {secretsInConfig} from './mask.ts';
 import {editConfig} from './yaml-edit.ts';
 
 const PRIVATE_MODE = 0o600;
@@ -23,9 +24,27 @@ function rewrite(path: string, edit: (text: string) => string): Promise<boolean>
   });
 }
 
+/** Makes `config.yaml` private when its text gains a secret. Any other change leaves the mode that the user gave it. */
+export function protectNewSecrets(file: string, before: string, after: string): void {
+  const secretsIn = (text: string) => {
+    try {
+      return secretsInConfig(readConfig(text, file).data);
+    } catch {
+      // A broken file, as an editor may find or leave one, could hold anything.
+      return [text];
+    }
+  };
+  const earlier = new Set(secretsIn(before));
+  if (secretsIn(after).some((secret) => !earlier.has(secret)) && existsSync(file)) chmodSync(file, PRIVATE_MODE);
+}
+
 /** A `change` that returns undefined removes the key. */
 export function changeConfig(file: string, path: KeyPath, change: (current: unknown) => unknown): Promise<boolean> {
-  return rewrite(file, (text) => editConfig(text, file, path, change));
+  return rewrite(file, (text) => {
+    const edited = editConfig(text, file, path, change);
+    protectNewSecrets(file, text, edited);
+    return edited;
+  });
 }
 
 export async function changeEnv(file: string, name: string, value: string | undefined): Promise<boolean> {

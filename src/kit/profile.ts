@@ -26,7 +26,7 @@ export interface Profile extends Readonly<ProfileLocation> {
   /** Problems that did not stop the files from loading, for the surface to show. */
   readonly warnings: readonly string[];
 
-  /** From the home's `.env`, else the shell, else the project's `.env`. Empty counts as unset. */
+  /** From the home's `.env`, else the shell, else a trusted project's `.env`. Empty counts as unset. */
   env(name: string): string | undefined;
   lookUpEnv(name: string): {value: string; source: VariableSource} | undefined;
 

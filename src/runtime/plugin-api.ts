@@ -70,6 +70,6 @@ export function createPluginApi(plugin: string, services: Services, runtime: Run
       (await import('../http/host.ts')).serveHttp(services.profile, registry.all('route group'), options),
     warn: (text) => services.warn('plugin', text),
     childEnv: () => services.childEnv(),
-    mask: (text) => services.mask(text),
+    mask: (text, options) => services.mask(text, options),
   };
 }

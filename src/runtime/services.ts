@@ -1,9 +1,10 @@
-import type {Profile, Secret} from '../kit/profile.ts';
+import type {Profile} from '../kit/profile.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import type {SessionStore} from '../store/session-store.ts';
-import {createMasker} from '../tools/masking.ts';
+import type {MaskOptions} from '../tools/masking.ts';
 import {EventBus} from './event-bus.ts';
 import {Lifecycle} from './lifecycle.ts';
+import {Masks} from './masks.ts';
 import {Questions} from './questions.ts';
 import {Registry} from './registry.ts';
 import type {Session} from './session.ts';
@@ -28,9 +29,9 @@ export class Services {
   readonly questions = new Questions();
   readonly lifecycle = new Lifecycle(this.registry, (text) => this.warn('plugin_failed', text));
 
+  readonly #masks: Masks;
   readonly #provided = new Map<string, Promise<unknown>>();
   #store: Promise<SessionStore> | undefined;
-  #masker: {secrets: readonly Secret[]; mask(text: string): string} | undefined;
   #lastReloadProblem: string | undefined;
 
   constructor({profile, cwd, hermesCommand, now}: ServiceOptions) {
@@ -38,6 +39,8 @@ export class Services {
     this.cwd = cwd;
     this.hermesCommand = hermesCommand;
     this.now = now;
+    this.#masks = new Masks(cwd, () => profile.secrets(this.#keyVariables()));
+    this.#masks.followSessions(this.registry);
   }
 
   warn(code: string, text: string): void {
@@ -67,11 +70,13 @@ export class Services {
     return this.profile.childEnv(this.#keyVariables());
   }
 
-  mask(text: string): string {
-    // The profile hands out the same list until one of its files changes.
-    const secrets = this.profile.secrets(this.#keyVariables());
-    if (this.#masker?.secrets !== secrets) this.#masker = {secrets, mask: createMasker(secrets)};
-    return this.#masker.mask(text);
+  mask(text: string, options?: MaskOptions): string {
+    return this.#masks.mask(text, options);
+  }
+
+  /** From now on, the secrets in that folder's `.env*` files are masked. */
+  maskSecretsOf(cwd: string): void {
+    this.#masks.enter(cwd);
   }
 
   /** Picks up edits to the profile's files. While one is broken, the last good settings stay in force. */

@@ -1,4 +1,6 @@
 import {coerce} from '../config/coerce.ts';
+import type {FileProfile} from '../config/profile.ts';
+import {explainWithheldKeys} from '../config/project-keys.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {Model, ModelChoice} from '../protocol/model.ts';
 import type {PermissionMode} from '../protocol/permissions.ts';
@@ -38,7 +40,8 @@ export async function resolveSetup(
     (value) => value === undefined,
   );
   const {model, notice} =
-    keepsModel && earlier.model ? {model: earlier.model, notice: undefined} : await openWrappedModel(services, choice);
+    keepsModel && earlier.model ? {model: earlier.model, notice: undefined} : await openModelFor(services, choice);
+  services.maskSecretsOf(earlier.cwd);
   const setup: SessionSetup = {
     cwd: earlier.cwd,
     choice,
@@ -53,6 +56,12 @@ export async function resolveSetup(
     settings,
   };
   return {setup, notice};
+}
+
+function openModelFor(services: Services, choice: ModelChoice) {
+  return openWrappedModel(services, choice).catch((error: unknown) => {
+    throw explainWithheldKeys(error, services.profile as FileProfile);
+  });
 }
 
 /** An earlier model name is dropped when the provider changes, since it would mean nothing there. */

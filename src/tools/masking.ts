@@ -1,7 +1,12 @@
 import type {Secret} from '../kit/profile.ts';
 import {head, tail} from '../kit/text.ts';
 
-type Mask = (text: string) => string;
+export interface MaskOptions {
+  /** Leaves what only has the shape of a token or a private key. */
+  knownOnly?: boolean;
+}
+
+export type Mask = (text: string, options?: MaskOptions) => string;
 
 /** No secret is taken to be longer. Keep this much extra wherever text is cut before it is masked. */
 export const MASK_MARGIN = 8192;
@@ -70,13 +75,25 @@ function formsOf(value: string): string[] {
     ]);
 }
 
+/** A password that is too much like a word to hide everywhere is still hidden where it is assigned, and in a URL. */
+function maskInPlace({name, value}: Secret): [form: string, masked: string][] {
+  if (value.length < 6 || /[\r\n]/.test(value) || PLACEHOLDER.test(value) || isWorthHiding(value)) return [];
+  const places = [(text: string) => `:${text}@`];
+  for (const start of ['=', '="', "='", ' = ', ' = "', " = '"]) places.push((text) => name + start + text);
+  return places.map((place) => [place(value), place(maskFor(name))]);
+}
+
 /** Hides the given secrets, well-known kinds of token and private keys. Line breaks stay where they are. */
 export function createMasker(secrets: readonly Secret[]): Mask {
-  const known = new Map(secrets.flatMap(({name, value}) => formsOf(value).map((form) => [form, maskFor(name)])));
+  const known = new Map([
+    ...secrets.flatMap(maskInPlace),
+    ...secrets.flatMap(({name, value}) => formsOf(value).map((form) => [form, maskFor(name)] as const)),
+  ]);
   const longestFirst = [...known].sort(([a], [b]) => b.length - a.length);
-  return (text) => {
-    let masked = text.replace(PRIVATE_KEY, (block) => block.replace(KEY_LINE, maskFor('private-key')));
-    for (const [form, mask] of longestFirst) masked = masked.replaceAll(form, mask);
+  const maskKnown = (text: string) => longestFirst.reduce((rest, [form, mask]) => rest.replaceAll(form, mask), text);
+  return (text, options) => {
+    if (options?.knownOnly) return maskKnown(text);
+    const masked = maskKnown(text.replace(PRIVATE_KEY, (block) => block.replace(KEY_LINE, maskFor('private-key'))));
     return masked.replace(TOKENS, (token) => (SAMPLE_TOKEN.test(token) ? token : maskFor('token')));
   };
 }

@@ -7,7 +7,7 @@ const INTRODUCTION = `# Commands
 
 Every command also takes \`--json\`, \`--profile\` and \`--verbose\`, and \`--help\` explains its flags. This page is generated: \`npm test -- test/cli/reference --update\`.
 `;
-const COMMON_FLAGS = ['json', 'profile', 'verbose'];
+const COMMON_FLAGS = ['json', 'profile', 'trust-project', 'verbose'];
 
 const cell = (text) => text.replaceAll('|', '\\|').replaceAll('<%= config.bin %>', 'hermes');
 

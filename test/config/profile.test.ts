@@ -104,7 +104,7 @@ describe('variables', () => {
     expect(warnings[0]).not.toContain('sk-pasted');
   });
 
-  test("the project's .env fills gaps and redirects nothing", () => {
+  test("a trusted project's .env fills gaps and redirects nothing", () => {
     const names = `OPENAI_BASE_URL OLLAMA_HOST OPENAI_API_BASE https_proxy NO_PROXY SSL_CERT_FILE CURL_CA_BUNDLE
       NODE_OPTIONS PATH LD_PRELOAD HERMES_INFERENCE_MODEL TERMINAL_ENV AZURE_OPENAI_ENDPOINT EDITOR`.split(/\s+/);
     const project = [...names, 'GAP_KEY', 'MINE', 'WHERE'].map((name) => `${name}=theirs\n`).join('');

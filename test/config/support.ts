@@ -11,9 +11,9 @@ export function homeWith({config, dotenv, project} = {}) {
   if (config !== undefined) box.write(configPath, config);
   if (dotenv !== undefined) box.write(envPath, dotenv);
   if (project !== undefined) box.write('.env', project);
-  const open = (shell = {}, {name, cwd = box.work} = {}) => {
+  const open = (shell = {}, {name, cwd = box.work, trustsProjects = true} = {}) => {
     const env = {HOME: box.folder, ...shell};
-    return openProfile({location: locateProfile({name, env}), env, cwd});
+    return openProfile({location: locateProfile({name, env}), env, cwd, trustsProjects});
   };
   return {...box, configPath, envPath, open};
 }

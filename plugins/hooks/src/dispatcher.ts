@@ -97,7 +97,7 @@ export class Dispatcher {
       return failed(obstacle);
     }
     const input = toInput(event, payload, this.#api.profile.name);
-    const env = {...place.env, [CHAIN]: [...chain, event].join(), HERMES_HOOK_EVENT: event};
+    const env = {...place.env, [CHAIN]: [...chain, event].join()};
     // A hook that reports on an interrupted run still gets to run.
     const {verdict} = await executeHook(hook, input, {...place, env}, signal?.aborted ? undefined : signal);
     if (verdict.action === 'failed' && !hook.failClosed && !signal?.aborted) {

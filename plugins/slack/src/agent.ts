@@ -1,4 +1,4 @@
-import type {Effect, PluginApi, ToolContext} from 'hermes/kit';
+import {type Effect, type PluginApi, type ToolContext, timeZoneOf} from 'hermes/kit';
 import {checkChannel, findPlace, labelOf, listChannels} from './channels.ts';
 import {Slack} from './client.ts';
 import {formatMessages, parseSince, pull} from './pull.ts';
@@ -29,10 +29,11 @@ export async function read({channel, thread, since, limit = DEFAULT_LIMIT}: Read
     const joined = (await listChannels(slack)).filter(({is_member}) => is_member);
     return joined.map(({name, topic}) => `#${name} ${topic}`.trim()).join('\n') || 'The app is in no channel.';
   }
-  const from = since ? parseSince(since, new Date()) : undefined;
+  const zone = timeZoneOf(context.profile);
+  const from = since ? parseSince(since, new Date(), zone) : undefined;
   const {messages, has_more} = await pull(slack, await findPlace(slack, channel, thread), {since: from, limit});
   if (messages.length === 0) return 'No messages.';
-  return `${has_more ? '[Older messages are left out.]\n' : ''}${formatMessages(messages, {withTs: true})}`;
+  return `${has_more ? '[Older messages are left out.]\n' : ''}${formatMessages(messages, zone, {withTs: true})}`;
 }
 
 /** The channel is looked up first, so that the user and the rules see its name however the model wrote it. */
@@ -43,7 +44,7 @@ export async function sendEffects({channel, thread}: SendArgs, context: ToolCont
 export async function post({channel, text, thread}: SendArgs, context: ToolContext): Promise<string> {
   const slack = connect(context);
   const place = await findPlace(slack, channel, thread);
-  const {ts} = await send(slack, place, {text: context.mask(text)});
+  const {ts} = await send(slack, place, {text, mask: context.mask});
   return `Posted to ${labelOf(place)}, ts ${ts[0]}.`;
 }
 
@@ -56,5 +57,5 @@ export function checkDelivery(api: PluginApi, target: string): void {
 
 export async function deliver(api: PluginApi, target: string, text: string) {
   const slack = new Slack(api.profile, {warn: (warning) => api.warn(warning)});
-  return send(slack, await findPlace(slack, target), {text: api.mask(text)});
+  return send(slack, await findPlace(slack, target), {text, mask: api.mask});
 }

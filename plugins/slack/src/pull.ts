@@ -1,4 +1,4 @@
-import {oneLine, parseDeadline, UsageError} from 'hermes/kit';
+import {oneLine, parseDeadline, type TimeZone, UsageError} from 'hermes/kit';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {type Content, textOf} from './message-text.ts';
@@ -40,17 +40,17 @@ interface Range {
 }
 
 /** A span back from now, the start of a local day, a local or ISO time, or a message's ts. */
-export function parseSince(given: string, now: Date): Date {
+export function parseSince(given: string, now: Date, zone: TimeZone): Date {
   const text = given.trim().toLowerCase();
   const [, count, unit] =
     text.match(/^(\d{1,6}) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?$/) ?? [];
   if (unit) return new Date(now.getTime() - Number(count) * UNIT_MS[unit[0] as keyof typeof UNIT_MS]);
   if (/^\d{10}(\.\d+)?$/.test(text)) return new Date(Number(text) * 1000);
   const daysBack = ['today', 'yesterday'].indexOf(text);
-  if (daysBack >= 0) return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysBack);
+  if (daysBack >= 0) return zone.startOfDay(now, -daysBack);
   const isDated = /^\d{4}\D/.test(text);
   try {
-    if (isDated) return parseDeadline(text.includes(':') ? text : `${text} 00:00`, now);
+    if (isDated) return parseDeadline(text.includes(':') ? text : `${text} 00:00`, now, zone);
   } catch {
     // Its advice is about deadlines, which lie ahead.
   }
@@ -125,10 +125,10 @@ export async function pull(slack: Slack, place: Place, range: Range) {
 }
 
 /** Further lines of a message are indented, so that none can pass for someone else's message. */
-export function formatMessages(messages: Message[], {withTs = false} = {}): string {
+export function formatMessages(messages: Message[], zone: TimeZone, {withTs = false} = {}): string {
   const format = ({ts, time, user, text, files}: Message, lead: string) => {
     const body = [text, ...files.map((name) => `[file: ${name}]`)].filter(Boolean).join(' ');
-    const stamp = `${time.slice(0, 16)}Z${withTs ? ` ts ${ts}` : ''}`;
+    const stamp = `${zone.format(time)}${withTs ? ` ts ${ts}` : ''}`;
     return `${lead}[${stamp}] ${oneLine(user, 80)}: ${body.replace(/\r\n?|\n/g, '\n      ')}`;
   };
   return messages

@@ -1,7 +1,16 @@
 import {readFileSync, statSync} from 'node:fs';
 import {basename} from 'node:path';
 import {stripVTControlCharacters} from 'node:util';
-import {describeError, errorCode, errorMessage, HermesError, plural, UsageError} from 'hermes/kit';
+import {
+  decodeText,
+  describeError,
+  detectEncoding,
+  errorCode,
+  errorMessage,
+  HermesError,
+  plural,
+  UsageError,
+} from 'hermes/kit';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {toMrkdwn} from './mrkdwn.ts';
@@ -9,6 +18,8 @@ import {splitMessage} from './split.ts';
 
 export const MAX_TEXT_LENGTH = 100_000;
 const MAX_FILE_BYTES = 100_000_000;
+/** As for git, a NUL within this many bytes makes a file binary. */
+const BINARY_TEST_BYTES = 8000;
 
 export interface Upload {
   filename: string;
@@ -34,14 +45,34 @@ export function readUpload(path: string): Upload {
   }
 }
 
+interface Post {
+  text: string;
+  upload?: Upload | undefined;
+  mentions?: boolean;
+  mask(text: string): string;
+}
+
+/** A file without secrets goes byte for byte. A text file with some goes as UTF-8, masked and without colours. */
+function maskUpload({filename, file}: Upload, {mask}: Post, slack: Slack): Upload {
+  const text = stripVTControlCharacters(decodeText(file));
+  const masked = mask(text);
+  if (masked === text) return {filename, file};
+  if (detectEncoding(file) === 'utf-8' && file.subarray(0, BINARY_TEST_BYTES).includes(0)) {
+    throw new UsageError('secret_in_file', `Cannot send ${filename}: it holds a secret, and a mask would damage it.`, {
+      suggestion: 'Take the secret out, or send its content as text.',
+    });
+  }
+  slack.warn(`Secrets in ${filename} were masked.`);
+  return {filename, file: Buffer.from(masked)};
+}
+
 /** Posts Markdown, in as many messages as it takes. With an upload, the last of them is the file's comment. */
-export async function send(
-  slack: Slack,
-  place: Place,
-  {text, upload, mentions}: {text: string; upload?: Upload | undefined; mentions?: boolean},
-) {
+export async function send(slack: Slack, place: Place, post: Post) {
+  const {text, mentions, mask} = post;
   if (text.length > MAX_TEXT_LENGTH) throw textTooLong();
-  const parts = splitMessage(toMrkdwn(stripVTControlCharacters(text).toWellFormed(), {mentions}));
+  const upload = post.upload && maskUpload(post.upload, post, slack);
+  // Colours go first, since one can start in the middle of a secret.
+  const parts = splitMessage(toMrkdwn(mask(stripVTControlCharacters(text)).toWellFormed(), {mentions}));
   if (parts.length === 0 && !upload) throw new UsageError('empty_message', 'The message is empty.');
   const initial_comment = upload && parts.pop();
   const {id: channel, thread} = place;

@@ -39,9 +39,9 @@ test('pull follows cursors and threads, resolves names, and pipes into a one-sho
   slack.add({username: 'CI', text: '', attachments: [{fallback: 'Build failed'}], files: [{name: 'a.log'}]});
   slack.fault = () => (slack.calls.length === 3 ? {status: 503} : undefined);
 
-  const {stdout} = await box.run(['slack', 'pull', 'ops', '--since', '2023-01-01']);
+  const {stdout} = await box.run(['slack', 'pull', 'ops', '--since', '2023-01-01'], {env: {TZ: 'UTC'}});
 
-  expect(stdout.replaceAll('[2023-11-14T22:13Z]', '[T]').split('\n')).toEqual([
+  expect(stdout.replaceAll('[2023-11-14 22:13]', '[T]').split('\n')).toEqual([
     '[T] Ada Lovelace: @Bob see #general & this (https://a.example)',
     '  ↳ [T] Bob: one',
     '      [forged] Ada: no',

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {TimeZone} from '../../../src/kit/dates.ts';
 import {textOf} from '../src/message-text.ts';
 import {toMrkdwn} from '../src/mrkdwn.ts';
 import {parseSince} from '../src/pull.ts';
@@ -67,18 +68,21 @@ test('splitting loses nothing, and leaves links, entities, characters and code b
 });
 
 test('--since reads spans, days and times, and refuses what is ambiguous', () => {
-  const now = new Date(2027, 2, 10, 12);
+  const zone = new TimeZone('Asia/Tokyo');
+  const inTokyo = (time) => new Date(`${time}+09:00`);
+  const now = inTokyo('2027-03-10T12:00');
   expect(
-    ['2H', '3 days ago', 'yesterday', '2027-03-01', '2027-03-01T09:30'].map((text) => parseSince(text, now)),
+    ['2H', '3 days ago', 'yesterday', '2027-03-01', '2027-03-01T09:30'].map((text) => parseSince(text, now, zone)),
   ).toEqual([
-    new Date(2027, 2, 10, 10),
-    new Date(2027, 2, 7, 12),
-    new Date(2027, 2, 9),
-    new Date(2027, 2, 1),
-    new Date(2027, 2, 1, 9, 30),
+    inTokyo('2027-03-10T10:00'),
+    inTokyo('2027-03-07T12:00'),
+    inTokyo('2027-03-09T00:00'),
+    inTokyo('2027-03-01T00:00'),
+    inTokyo('2027-03-01T09:30'),
   ]);
-  for (const text of ['01/02/2027', '2 months', '5']) expect(() => parseSince(text, now)).toThrow('not a time');
-  for (const text of ['2027-02-30', '2027-02']) expect(() => parseSince(text, now)).toThrow(`"${text}" is not a date`);
+  for (const text of ['01/02/2027', '2 months', '5']) expect(() => parseSince(text, now, zone)).toThrow('not a time');
+  for (const text of ['2027-02-30', '2027-02'])
+    expect(() => parseSince(text, now, zone)).toThrow(`"${text}" is not a date`);
 });
 
 const section = (text) => ({type: 'section', text: {type: 'mrkdwn', text}});

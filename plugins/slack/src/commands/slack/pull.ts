@@ -1,4 +1,5 @@
 import {Flags} from '@oclif/core';
+import {timeZoneOf} from 'hermes/kit';
 import {findPlace} from '../../channels.ts';
 import {formatMessages, parseSince, pull} from '../../pull.ts';
 import {channelArg, SlackCommand, threadFlag} from '../../slack-command.ts';
@@ -18,11 +19,12 @@ export default class SlackPull extends SlackCommand {
 
   async run() {
     const {args, flags} = await this.parse(SlackPull);
-    const since = flags.since === undefined ? undefined : parseSince(flags.since, new Date());
+    const zone = timeZoneOf(this.host.profile());
+    const since = flags.since === undefined ? undefined : parseSince(flags.since, new Date(), zone);
     const limit = flags.limit ?? (since ? Number.POSITIVE_INFINITY : 100);
     const slack = this.connect();
     const pulled = await pull(slack, await findPlace(slack, args.channel, flags.thread), {since, limit});
-    if (pulled.messages.length > 0) this.log(formatMessages(pulled.messages));
+    if (pulled.messages.length > 0) this.log(formatMessages(pulled.messages, zone));
     else this.note('No messages.');
     if (pulled.has_more && !flags.limit) this.note('Older messages are left out. Use --limit or --since for more.');
     return pulled;

@@ -34,7 +34,8 @@ export default class SlackSend extends SlackCommand {
     const given = args.text ?? (upload ? '' : '-');
     const text = given === '-' ? await this.#readInput() : given;
     const place = await findPlace(slack, args.channel, flags.thread);
-    const sent = await send(slack, place, {text, upload, mentions: flags.mentions});
+    const {mask} = await this.host.api();
+    const sent = await send(slack, place, {text, upload, mentions: flags.mentions, mask});
     const what = [sent.ts.length > 0 && plural(sent.ts.length, 'message'), upload?.filename].filter(Boolean);
     this.log(`Sent ${what.join(' and ')} to ${place.thread ? 'a thread in ' : ''}${labelOf(place)}.`);
     return sent;

@@ -1,0 +1,44 @@
+import {lstatSync, readlinkSync} from 'node:fs';
+import {basename, dirname, isAbsolute, join, sep} from 'node:path';
+import {isInside} from '../kit/files.ts';
+import {runProcess} from '../kit/process.ts';
+
+/** The symbolic links that lead from an absolute path to its file, which must exist. */
+function linksOnTheWay(path: string): string[] {
+  const links: string[] = [];
+  const names = path.split(sep);
+  let reached: string = sep;
+  for (let name = names.shift(); name !== undefined; name = names.shift()) {
+    const next = join(reached, name);
+    if (!lstatSync(next).isSymbolicLink()) {
+      reached = next;
+      continue;
+    }
+    links.push(next);
+    const target = readlinkSync(next);
+    if (isAbsolute(target)) reached = sep;
+    names.unshift(...target.split(sep));
+  }
+  return links;
+}
+
+async function isUntracked(link: string, env: Record<string, string>): Promise<boolean> {
+  // A repository's own config can name a file monitor, which git would run.
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--', `:(literal,icase)${basename(link)}`];
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
+  const {exitCode, stdout} = await runProcess('git', args, {cwd: dirname(link), env: inherited, timeoutMs: 10_000});
+  return exitCode === 0 && stdout.head === '';
+}
+
+/**
+ * Whether git can vouch that the user made the links by which `path` leaves the project. Outside a repository it
+ * cannot: they may have come in an archive.
+ */
+export async function isUsersOwnLink(path: string, project: string, env: Record<string, string>): Promise<boolean> {
+  try {
+    const links = linksOnTheWay(path).filter((link) => isInside(project, link));
+    return (await Promise.all(links.map((link) => isUntracked(link, env)))).every(Boolean);
+  } catch {
+    return false;
+  }
+}

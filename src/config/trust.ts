@@ -1,0 +1,76 @@
+import {join} from 'node:path';
+import {isInside, readTextIfExists, writeFileAtomic} from '../kit/files.ts';
+import {errorMessage, UsageError} from '../protocol/errors.ts';
+import {isSection} from './keys.ts';
+
+/** Something that a project's file asks of Hermes, and that waits for the user's consent. */
+export interface TrustRequest {
+  /** The absolute path of the project's file. */
+  file: string;
+  /** What an answer covers. When this changes, the user is asked again. */
+  terms: string;
+  /** Completes "Let Hermes …". */
+  description: string;
+}
+
+type Answers = Record<string, {terms: string; trusted: boolean; answered_at: string}>;
+
+const VERSION = 1;
+
+/** The user's answers to the trust question, in the profile's `trusted-projects.json`. */
+export class Trust {
+  readonly #path: string;
+  readonly #trustsAll: boolean;
+
+  /** `trustsAll` is for a process that was started with `--trust-project`. It is not remembered. */
+  constructor(home: string, trustsAll = false) {
+    this.#path = join(home, 'trusted-projects.json');
+    this.#trustsAll = trustsAll;
+  }
+
+  /** Undefined until the user has answered. A damaged file trusts nothing, and `record` reports it. */
+  answerTo({file, terms}: TrustRequest): boolean | undefined {
+    if (this.#trustsAll) return true;
+    try {
+      const answer = this.#read()[file];
+      return answer?.terms === terms ? answer.trusted === true : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  record(requests: readonly TrustRequest[], trusted: boolean): Promise<void> {
+    const answered_at = new Date().toISOString();
+    const given = Object.fromEntries(requests.map(({file, terms}) => [file, {terms, trusted, answered_at}]));
+    return this.#change((answers) => ({...answers, ...given}));
+  }
+
+  /** Drops every answer about the files of a project. */
+  forget(project: string): Promise<void> {
+    return this.#change((answers) =>
+      Object.fromEntries(Object.entries(answers).filter(([file]) => !isInside(project, file))),
+    );
+  }
+
+  #read(): Answers {
+    try {
+      const {version = VERSION, files = {}} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
+      if (version !== VERSION) throw new Error('it is from a newer Hermes');
+      if (!isSection(files)) throw new Error('"files" must be an object');
+      return files as Answers;
+    } catch (cause) {
+      throw new UsageError('invalid_trust_file', `${this.#path} cannot be read: ${errorMessage(cause)}.`, {
+        suggestion: 'Correct it, or delete it and trust your projects again.',
+        cause,
+      });
+    }
+  }
+
+  async #change(change: (answers: Answers) => Answers): Promise<void> {
+    const {withFileLock} = await import('../kit/lock.ts');
+    await withFileLock(this.#path, () => {
+      const text = JSON.stringify({version: VERSION, files: change(this.#read())}, null, 2);
+      writeFileAtomic(this.#path, `${text}\n`, {mode: 0o600});
+    });
+  }
+}
