@@ -17,7 +17,7 @@ export function proxyFor(url: URL, env: ReadVariable): URL | undefined {
   });
 }
 
-function isLoopback({hostname}: URL): boolean {
+export function isLoopback({hostname}: URL): boolean {
   return /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
 

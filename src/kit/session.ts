@@ -5,6 +5,8 @@ import type {Setting, SettingValue} from './settings.ts';
 
 /** An open session as a plugin holds it. The fields are as they were when it was handed over. */
 export interface PluginSession extends SessionState {
+  /** Whether its model runs on this machine. */
+  isLocal: boolean;
   /** The value that this session's client chose, such as by a flag, else the profile's. */
   setting<S extends Setting>(setting: S): SettingValue<S>;
   /** What the model would be sent now. */

@@ -1,7 +1,8 @@
 import type Sqlite from 'better-sqlite3';
+import {isLoopback} from '../kit/proxy.ts';
 import {HermesError} from '../protocol/errors.ts';
 import type {Message} from '../protocol/messages.ts';
-import {CHILD_SOURCE, type Entry} from '../protocol/sessions.ts';
+import {CHILD_SOURCE, type Entry, type LocalModel} from '../protocol/sessions.ts';
 import {count} from '../providers/json.ts';
 import type {ImportedEntry, ImportedSession} from '../store/session-import.ts';
 import {type Mask, MessageReader} from './messages.ts';
@@ -36,10 +37,13 @@ export function* readSessions(sqlite: Sqlite.Database, path: string, mask: Mask)
     const row = sessionRow.get(tally.session_id) ?? {};
     const created_at = isoTime(row.started_at) ?? isoTime(tally.last_at) ?? new Date(0).toISOString();
     const usage = usageOf(row);
+    const isChild = text(row.model_config).includes('"_delegate_from"');
     yield {
       id: text(tally.session_id),
       title: text(row.title) || null,
-      source: text(row.model_config).includes('"_delegate_from"') ? CHILD_SOURCE : text(row.source) || 'cli',
+      source: isChild ? CHILD_SOURCE : text(row.source) || 'cli',
+      parentId: (isChild && text(row.parent_session_id)) || undefined,
+      localModel: localModelOf(usage, text(row.billing_base_url)),
       cwd: text(row.cwd),
       provider: usage.provider,
       model: usage.model,
@@ -52,6 +56,12 @@ export function* readSessions(sqlite: Sqlite.Database, path: string, mask: Mask)
       },
     };
   }
+}
+
+function localModelOf({provider, model}: Entry & {kind: 'usage'}, address: string): LocalModel | undefined {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !isLoopback(url)) return undefined;
+  return {provider: provider === 'unknown' ? 'custom' : provider, model, address: url.origin + url.pathname};
 }
 
 /** The session's totals, as one call. Its purpose keeps them from being taken for the size of the context. */

@@ -10,7 +10,21 @@ const names = z.optional(z.array(z.string()));
 const configKey = z.string().check(z.minLength(1), z.maxLength(400, 'A key has at most 400 characters'));
 const session = {session_id: z.string()};
 
-const filter = {source: text, limit: z.optional(z.int().check(z.minimum(1)))};
+const filter = {
+  source: text,
+  limit: z.optional(z.int().check(z.minimum(1))),
+  /** Only the sessions of this folder and of its git repository. */
+  project: text,
+  /** Only those that are on a model of this machine, or only those that are not. */
+  local: z.optional(z.boolean()),
+};
+
+const opening = {
+  /** An open session whose place this one takes, and whose limits it keeps. */
+  follows_session_id: text,
+  /** Whether `latest`, and so `hermes -c`, may mean this session. By default it may for the source `cli`. */
+  continuable: z.optional(z.boolean()),
+};
 
 const sessionOptions = {
   /** The working folder. A resumed session returns to its own without it. */
@@ -37,14 +51,17 @@ const sessionOptions = {
 export const requestSchemas = {
   'session.create': z.object({
     ...sessionOptions,
+    ...opening,
     source: text,
+    /** Nothing of it or of its children is saved, so it is gone once it closes. */
+    ephemeral: z.optional(z.boolean()),
     /** Makes it a child, with that session's folder, model and settings, and never more rights. */
     parent_session_id: text,
     /** An earlier conversation to go on from. */
     messages: z.optional(z.array(z.object({role: z.enum(['user', 'assistant']), content: z.string()}))),
   }),
-  /** `reference` is an id, the start of one, a title or `latest`. */
-  'session.resume': z.object({...sessionOptions, reference: z.string()}),
+  /** `reference` is an id, the start of one, a title or `latest`, which also takes sessions of `source`. */
+  'session.resume': z.object({...sessionOptions, ...opening, reference: z.string(), source: text}),
   /** `reload` builds the model and the system prompt again from the profile's files. */
   'session.configure': z.object({...sessionOptions, ...session, reload: z.optional(z.boolean())}),
   'session.branch': z.object(session),
@@ -60,7 +77,7 @@ export const requestSchemas = {
 
   // These work on saved sessions, open or not.
   'session.history': z.object(session),
-  'session.find': z.object({reference: z.string()}),
+  'session.find': z.object({reference: z.string(), cwd: text, source: text}),
   'session.list': z.object(filter),
   'session.search': z.object({...filter, query: z.string()}),
   'session.title': z.object({...session, title: z.string()}),
@@ -76,8 +93,10 @@ export const requestSchemas = {
     images: z.optional(z.array(z.object({mediaType: z.string(), data: z.string()}))),
     /** The answer must be JSON that is valid under this JSON Schema. */
     output_schema: z.optional(z.record(z.string(), z.unknown())),
-    /** A denied tool call makes the run count as failed. */
+    /** Any denied tool call fails the run. Without this, only one that nobody was there to decide does. */
     fail_on_denied: z.optional(z.boolean()),
+    /** The read-only mode is the client's default and not the user's choice, so what it refuses fails the run too. */
+    fail_on_read_only: z.optional(z.boolean()),
   }),
   /** Null dismisses the question. */
   'question.answer': z.object({question_id: z.string(), answer: z.nullable(z.string())}),
@@ -104,7 +123,7 @@ export interface Results {
   /** False when no run is under way. */
   'session.steer': {accepted: boolean};
   /** Beside each message that is a prompt, `prompts` has what the user typed, without attachments or plugins' additions. */
-  'session.history': {messages: Message[]; prompts: (string | null)[]};
+  'session.history': {messages: Message[]; prompts: (string | null)[]; local: boolean};
   'session.find': SessionInfo;
   'session.list': {sessions: SessionInfo[]};
   'session.search': {hits: SearchHit[]};

@@ -54,7 +54,25 @@ export interface SearchHit extends SessionInfo {
   match: {in: 'title' | Message['role']; entry_id: number | null; snippet: string};
 }
 
-export interface NewSession {
+/** The model on this machine that a conversation is on. The embedded one has no address. */
+export interface LocalModel {
+  provider: string;
+  model: string;
+  address?: string | undefined;
+}
+
+/** What decides who may go on with a session. It is saved beside the log, so an undo does not change it. */
+export interface SessionTraits {
+  cwd: string;
+  /** Whether `latest` may mean it. */
+  continuable: boolean;
+  /** Undefined on a hosted model. */
+  localModel: LocalModel | undefined;
+}
+
+export interface NewSession extends Partial<SessionTraits> {
+  /** The session that it works for, and is deleted with. */
+  parentId?: string | undefined;
   source: string;
   cwd: string;
   provider: string;
@@ -67,7 +85,7 @@ export interface SessionLog {
   /** From the first entry to the head, oldest first. */
   read(): Promise<StoredEntry[]>;
   /** One transaction: when it resolves, the entries survive a crash of this process. */
-  append(entries: readonly Entry[]): Promise<void>;
+  append(entries: readonly Entry[], traits?: SessionTraits): Promise<void>;
   /** Moves the head back, so that the first `count` entries remain. The others are kept, but not read. */
   rewind(count: number): Promise<void>;
   release(): Promise<void>;

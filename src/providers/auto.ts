@@ -2,7 +2,7 @@ import type {Profile} from '../kit/profile.ts';
 import type {ProviderDefinition} from '../kit/providers.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {configuredProvider} from './configured.ts';
-import {vendorNamed} from './vendors.ts';
+import {isOllamaCloudName, isOllamaName, VENDORS, vendorNamed} from './vendors.ts';
 
 interface Pick {
   provider: string;
@@ -27,9 +27,11 @@ export function pickProvider(
   // A key that came with a cloned repository must not draw prompts away from the user's own account.
   const own = candidates.filter(({variable}) => profile.lookUpEnv(variable)?.source !== 'project .env');
   const eligible = own.length > 0 ? own : candidates;
-  const picked =
-    eligible.find(({provider}) => vendorNamed(provider)?.models?.test(model?.toLowerCase() ?? '')) ?? eligible[0];
+  const name = model?.toLowerCase() ?? '';
+  const able = eligible.filter(({provider}) => mayServe(provider, name));
+  const picked = able.find(({provider}) => vendorNamed(provider)?.models?.test(name)) ?? able[0];
   if (picked) return {provider: picked.provider, reason: `${picked.variable} is set`};
+  if (model && eligible[0]) throw foreignModel(model, eligible[0].provider);
 
   const problem = model ? `No provider is configured for the model ${model}.` : 'No model is configured.';
   const hasEmbedded = providers.some(({name}) => name === 'local');
@@ -49,4 +51,29 @@ export function pickProvider(
       '  hermes config set model.default MODEL',
     ].join('\n'),
   });
+}
+
+/** The provider that a model's name points to, if it points to any. */
+function ownerOf(name: string): string | undefined {
+  if (isOllamaName(name)) return 'ollama';
+  if (isOllamaCloudName(name)) return 'ollama-cloud';
+  return VENDORS.find(({models}) => models?.test(name))?.name;
+}
+
+/** A key in the environment is no reason to send a vendor a prompt that was plainly meant for another. */
+function mayServe(provider: string, name: string): boolean {
+  const vendor = vendorNamed(provider);
+  const owner = ownerOf(name);
+  if (!vendor || vendor.local || !owner || owner === vendor.name) return true;
+  // A host that has no models of its own names them as `maker/model`, as OpenRouter does.
+  return owner === 'openrouter' && !vendor.models;
+}
+
+function foreignModel(model: string, keyed: string): UsageError {
+  const owner = ownerOf(model.toLowerCase());
+  return new UsageError(
+    'model_not_configured',
+    `No provider is set, and ${model} looks like a model of ${owner}, so nothing was sent to ${keyed}.`,
+    {suggestion: `Pass --provider ${owner}, or --provider ${keyed} if that does serve it.`},
+  );
 }

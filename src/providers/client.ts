@@ -1,18 +1,21 @@
 import {setTimeout as sleep} from 'node:timers/promises';
+import type {TimeZone} from '../kit/dates.ts';
 import {errorCode, ProviderError} from '../protocol/errors.ts';
 import type {GenerateOptions, Model, ModelReply, ModelRequest} from '../protocol/model.ts';
-import type {Adapter, Target} from './adapter.ts';
+import type {Adapter, Draft, Target} from './adapter.ts';
 import {concessions} from './concessions.ts';
 import type {WireFormat} from './dialect.ts';
 import {explain} from './explain.ts';
 import {Refusal} from './failures.ts';
 import {wellFormedJson} from './json.ts';
 import {rateLimits} from './rate-limits.ts';
-import {completeReply} from './reply.ts';
+import {completeReply, estimateUsage} from './reply.ts';
 import {checkDraft, limitStream, limitText} from './reply-limits.ts';
 import {readFrames} from './transport/frames.ts';
 import {createTransport, type NetworkOptions} from './transport/http.ts';
-import {withWrittenCall} from './written-call.ts';
+import {type WrittenCalls, writtenCallReader} from './written-call.ts';
+
+type Reader = ReturnType<Adapter['reader']>;
 
 export const ADAPTERS: Record<WireFormat, () => Promise<{adapter: Adapter}>> = {
   chat_completions: () => import('./chat/index.ts'),
@@ -35,7 +38,7 @@ const FIRST_WAIT_MS: Partial<Record<ProviderError['code'], number>> = {
 /** Sends requests to one model, over connections that it keeps, and learns what the server refuses. */
 export async function createClient(
   initial: Target,
-  network: NetworkOptions & {maxRetries: number; readsWrittenCalls: boolean},
+  network: NetworkOptions & {maxRetries: number; writtenCalls: WrittenCalls; zone: TimeZone},
 ): Promise<Model['generate']> {
   const {endpoint} = initial;
   const url = new URL(endpoint.baseUrl);
@@ -48,10 +51,10 @@ export async function createClient(
   );
   const bodyOf = (request: ModelRequest, target: Target) =>
     wellFormedJson({...adapter.body(request, target), ...endpoint.extraBody});
+  const asMeant = writtenCallReader(network.writtenCalls, initial.model);
   let learned = initial;
 
-  async function attempt(body: string, {signal, onEvent, patienceSeconds}: GenerateOptions) {
-    const reader = adapter.reader(limitText(onEvent));
+  async function attempt(body: string, reader: Reader, {signal, patienceSeconds}: GenerateOptions) {
     const response = await transport.send(body, signal, patienceSeconds);
     try {
       const sawEnd = await readFrames(limitStream(response.read), adapter, (frame) => reader.read(frame));
@@ -78,9 +81,11 @@ export async function createClient(
         hasStreamed = true;
         options.onEvent(event);
       };
+      let emit = limitText(onEvent);
+      const reader = adapter.reader((event) => emit(event));
       try {
-        const {draft, limits} = await attempt(body, {...options, onEvent});
-        const meant = network.readsWrittenCalls ? withWrittenCall(draft, request) : draft;
+        const {draft, limits} = await attempt(body, reader, options);
+        const meant = asMeant(draft, request, options.onEvent);
         const reply = {...completeReply(meant, request, target), ...(limits.length > 0 && {limits})};
         if (learned.fast && !target.fast) {
           options.onEvent({
@@ -93,6 +98,15 @@ export async function createClient(
         learned = lesson ?? learned;
         return reply;
       } catch (cause) {
+        // What the reader still holds back is counted, but no longer shown.
+        emit = () => {};
+        const partial = partialReply(reader);
+        if (partial)
+          options.onBroken?.({
+            provider: endpoint.provider,
+            model: target.model,
+            usage: estimateUsage(request, partial),
+          });
         signal.throwIfAborted();
         if (!(cause instanceof ProviderError)) throw cause;
         const mayConcede = cause instanceof Refusal && !hasStreamed && conceded < MOST_CONCESSIONS;
@@ -105,7 +119,7 @@ export async function createClient(
           if (isLasting) lesson = target;
           continue;
         }
-        const error = explain(cause, target);
+        const error = explain(cause, target, network.zone);
         const delayMs = retries < network.maxRetries ? pauseAfter(cause, retries) : undefined;
         if (delayMs === undefined) throw error;
         retries += 1;
@@ -114,6 +128,12 @@ export async function createClient(
       }
     }
   };
+}
+
+/** What a failed attempt had brought, if anything. A provider charges for that, and for the prompt. */
+function partialReply(reader: Reader): Draft | undefined {
+  const draft = reader.finish();
+  return draft.content || draft.reasoning || draft.calls.length > 0 ? draft : undefined;
 }
 
 /** `undefined` when trying again cannot help soon. */

@@ -51,6 +51,8 @@ export function* concessions({code, detail}: Refusal, request: ModelRequest, tar
   if (target.fast && /service.tier|\bspeed\b|fast.mode/i.test(detail)) yield lasting({fast: false});
   if (/reasoning.summar/i.test(detail)) yield without('summary');
   if (/stream_options|include_usage/.test(detail)) yield withDialect({noStreamOptions: true});
+  if (/tool.choice/i.test(detail)) yield without('tool_choice');
+  if (/chat_template_kwargs/.test(detail)) yield without('template');
   if (/cache_control/.test(detail)) yield without('cache');
   if (/must alternate|role 'user' after role 'tool'/i.test(detail)) yield withDialect({alternatingRoles: true});
   if (/tool call id.*(length of 9|length 9)/i.test(detail)) yield withDialect({shortIds: true});

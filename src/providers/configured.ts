@@ -1,4 +1,5 @@
 import type {Profile} from '../kit/profile.ts';
+import {aliasEntries, resolveAlias} from './aliases.ts';
 import {parseAddress} from './endpoint.ts';
 import {modelSettings} from './settings.ts';
 import {normalName, vendorAt, vendorNamed} from './vendors.ts';
@@ -20,10 +21,24 @@ export function configuredAddress(profile: Profile): URL | undefined {
   return address ? parseAddress(address, modelSettings.baseUrl.key) : undefined;
 }
 
-/** The sizes in the `model` section: for its provider or, when it names none, for its model. */
-export function configuredLimits(names: readonly string[], model: string, profile: Profile) {
+/** Whether the `model` section was written for this model of the provider that has these names. */
+export function isConfiguredModel(names: readonly string[], model: string, profile: Profile): boolean {
   const owner = configuredProvider(profile);
-  const applies = owner ? names.includes(owner) : model === profile.get(modelSettings.model);
-  if (!applies) return {};
-  return {contextWindow: profile.get(modelSettings.contextLength), maxTokens: profile.get(modelSettings.maxTokens)};
+  if (owner && !names.includes(owner)) return false;
+  const {key, aliases} = modelSettings.model;
+  const written = [key, ...aliases].map((name) => profile.read(name)).find((value) => typeof value === 'string');
+  const saved = (written ?? profile.get(modelSettings.model))?.trim();
+  if (!saved) return owner !== undefined;
+  const known = aliasEntries(profile, (name) => names.includes(vendorNamed(name)?.name ?? normalName(name)));
+  return model === resolveAlias(saved, known).model;
+}
+
+/** The window in the `model` section is its model's alone. The longest reply holds for all models of its provider. */
+export function configuredLimits(names: readonly string[], model: string, profile: Profile) {
+  const isOwn = isConfiguredModel(names, model, profile);
+  const isProviders = isOwn || names.includes(configuredProvider(profile) ?? '');
+  return {
+    contextWindow: isOwn ? profile.get(modelSettings.contextLength) : undefined,
+    maxTokens: isProviders ? profile.get(modelSettings.maxTokens) : undefined,
+  };
 }

@@ -1,3 +1,4 @@
+import type {TimeZone} from '../kit/dates.ts';
 import {oneLine} from '../kit/text.ts';
 import {ProviderError, type ProviderFailure} from '../protocol/errors.ts';
 import type {Target} from './adapter.ts';
@@ -22,12 +23,16 @@ const HEADLINES: Record<ProviderFailure, (server: string, model: string) => stri
 };
 
 /** Adds who failed and what to do, and removes secrets and control characters from the server's words. */
-export function explain(error: ProviderError, {endpoint, model}: Pick<Target, 'endpoint' | 'model'>): ProviderError {
+export function explain(
+  error: ProviderError,
+  {endpoint, model}: Pick<Target, 'endpoint' | 'model'>,
+  zone: TimeZone,
+): ProviderError {
   const {code, status, retryAfterMs} = error;
   const {origin, pathname} = endpoint.baseUrl;
   const headline = HEADLINES[code](`${endpoint.provider} at ${origin}${pathname}`, model);
   const quote = oneLine(withoutSecrets(error.message, endpoint), LONGEST_QUOTE).replace(/\.$/, '');
-  const message = `${headline}${status ? ` (HTTP ${status})` : ''}${quote && `: ${quote}`}.${resetTime(retryAfterMs)}`;
+  const message = `${headline}${status ? ` (HTTP ${status})` : ''}${quote && `: ${quote}`}.${resetTime(retryAfterMs, zone)}`;
   return new ProviderError(code, message, {
     status,
     retryAfterMs,
@@ -43,13 +48,13 @@ function withoutSecrets(text: string, {key, extraHeaders = {}, baseUrl}: Endpoin
     .reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
 }
 
-function resetTime(delayMs: number | undefined): string {
+function resetTime(delayMs: number | undefined, zone: TimeZone): string {
   const moment = new Date(Date.now() + (delayMs ?? 0));
   if (!delayMs || Number.isNaN(moment.getTime())) return '';
   const seconds = Math.ceil(delayMs / 1000);
   if (seconds < 60) return ` It asks for a wait of ${seconds} s.`;
   const wait = seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-  return ` The limit resets in ${wait}, at ${moment.toISOString().slice(0, 16).replace('T', ' ')} UTC.`;
+  return ` The limit resets in ${wait}, at ${zone.format(moment)}.`;
 }
 
 function remedy({code, status}: ProviderError, {key, keySetting}: Endpoint): string {

@@ -1,3 +1,4 @@
+import {timeZoneOf} from '../kit/dates.ts';
 import type {Profile} from '../kit/profile.ts';
 import type {ListedModel} from '../kit/providers.ts';
 import {ProviderError} from '../protocol/errors.ts';
@@ -40,7 +41,7 @@ async function query<T>(
       suggestion: 'Check the address; for most servers it ends in /v1.',
     });
   } catch (error) {
-    throw error instanceof ProviderError ? explain(error, {endpoint, model: 'list'}) : error;
+    throw error instanceof ProviderError ? explain(error, {endpoint, model: 'list'}, timeZoneOf(profile)) : error;
   }
 }
 

@@ -1,11 +1,16 @@
+import {timeZoneOf} from '../kit/dates.ts';
 import type {Profile} from '../kit/profile.ts';
+import {smallModelSettings} from '../kit/providers.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {Model, ModelChoice} from '../protocol/model.ts';
 import type {Target} from './adapter.ts';
 import {localPrice} from './catalog/prices.ts';
+import {isConfiguredModel} from './configured.ts';
 import {type Endpoint, publicAddress} from './endpoint.ts';
+import {runsOnThisMachine} from './locality.ts';
 import {EFFORTS, type Effort, modelSettings} from './settings.ts';
 import {vendorAt} from './vendors.ts';
+import type {WrittenCalls} from './written-call.ts';
 
 export function requireModelName(choice: ModelChoice, provider: string): string {
   if (choice.model) return choice.model;
@@ -47,20 +52,39 @@ export function networkOptions(profile: Profile) {
     maxRetries: profile.get(modelSettings.maxRetries),
     connectSeconds: profile.get(modelSettings.connectTimeout),
     silenceSeconds: profile.get(modelSettings.silenceTimeout),
+    zone: timeZoneOf(profile),
     env: (name: string) => profile.env(name),
   };
 }
 
+/** Models that write a call into their text, in a form that the servers which people run do not look for. */
+const WRITES_CALLS = /smollm|qwen-?2[._]5-coder/i;
+
+function writtenCallsOf(
+  {provider, baseUrl}: Endpoint,
+  model: string,
+  isSmall: boolean,
+  profile: Profile,
+): WrittenCalls {
+  const set = profile.get(modelSettings.writtenCalls);
+  if (set === false) return 'text';
+  if (set && isConfiguredModel([provider, provider.replace(/^custom:/, '')], model, profile)) return 'run';
+  if (vendorAt(baseUrl)) return 'text';
+  return isSmall || WRITES_CALLS.test(model) ? 'expected' : 'unexpected';
+}
+
 /** A model behind an HTTP endpoint. The code that talks to it loads with the first request. */
 export function remoteModel(endpoint: Endpoint, choice: ModelChoice, profile: Profile): Model {
-  const target = targetOf(endpoint, choice);
-  const readsWrittenCalls = profile.get(modelSettings.writtenCalls) ?? !vendorAt(endpoint.baseUrl);
-  const network = {...networkOptions(profile), readsWrittenCalls};
+  const isSmall = profile.get(smallModelSettings.isSmall) === true && !vendorAt(endpoint.baseUrl);
+  const target = targetOf(endpoint, isSmall ? {...choice, reasoningEffort: choice.reasoningEffort || 'none'} : choice);
+  const network = {...networkOptions(profile), writtenCalls: writtenCallsOf(endpoint, target.model, isSmall, profile)};
   let client: Promise<Model['generate']> | undefined;
   return {
     provider: target.endpoint.provider,
     name: target.model,
     address: publicAddress(endpoint),
+    isSmall,
+    isLocal: runsOnThisMachine(endpoint, target.model),
     price: endpoint.dialect.reportsCost ? 'reported' : localPrice(endpoint.isLocal, target.model),
     contextWindow: endpoint.contextWindow,
     async generate(request, options) {

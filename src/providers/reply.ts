@@ -62,7 +62,7 @@ function checkArguments({arguments: raw}: DraftCall, wasCutOff: boolean): Pick<T
   return {arguments: '{}', malformed: {reason: wasCutOff ? 'cut_off' : 'invalid_json', raw}};
 }
 
-function estimateUsage({system, tools, messages}: ModelRequest, {content, reasoning, calls}: Draft): Usage {
+export function estimateUsage({system, tools, messages}: ModelRequest, {content, reasoning, calls}: Draft): Usage {
   const tokens = (...texts: string[]) => Math.ceil(Buffer.byteLength(texts.join('')) / BYTES_PER_TOKEN);
   const callTexts = (list: readonly DraftCall[] = []) => list.map((call) => call.name + call.arguments).join('');
   const history = messages.map(

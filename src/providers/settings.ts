@@ -20,7 +20,12 @@ export const modelSettings = defineSettings({
   },
   baseUrl: {key: 'model.base_url', type: 'string', description: "The provider's address."},
   apiKey: {key: 'model.api_key', type: 'string', description: 'The key for that provider.'},
-  contextLength: {key: 'model.context_length', type: 'integer', min: 1, description: "The model's window, in tokens."},
+  contextLength: {
+    key: 'model.context_length',
+    type: 'integer',
+    min: 1,
+    description: 'The window of model.default, in tokens.',
+  },
   maxTokens: {key: 'model.max_tokens', type: 'integer', min: 1, description: 'The longest reply, in tokens.'},
   apiMode: {
     key: 'model.api_mode',
@@ -30,7 +35,13 @@ export const modelSettings = defineSettings({
   writtenCalls: {
     key: 'model.written_calls',
     type: 'boolean',
-    description: 'Run a tool call that the model writes as text. Unset: only on a server of your own.',
+    description: 'Whether model.default writes its tool calls as text. Unset: only for models that are known to.',
+  },
+  sideTasksAlsoFor: {
+    key: 'auxiliary.also_for',
+    type: 'list',
+    default: [],
+    description: 'Models on this machine, as PROVIDER/MODEL, whose side tasks may go to a hosted model.',
   },
   aliases: {key: 'model.aliases', type: 'data', description: 'Short names for models, each as provider/model.'},
   aliasEntries: {

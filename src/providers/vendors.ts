@@ -234,6 +234,13 @@ export const SIGN_IN_PROVIDERS = [
 
 export const normalName = (name: string) => name.trim().toLowerCase().replace(/\s+/g, '-');
 
+/** Ollama passes models with a `cloud` tag on to its hosted service. */
+export const isOllamaCloudName = (model: string) => /[:-]cloud$/.test(model);
+
+/** A name with a tag, such as `llama3.2:3b`, or a bare family and version. OpenAI's fine-tuned models start with `ft:`. */
+export const isOllamaName = (model: string) =>
+  /^(?!ft:)[^/]+:[^/]+$|^hf\.co\/|^(llama|phi|smollm|qwen|gemma)[\d.]+$/i.test(model) && !isOllamaCloudName(model);
+
 export function answersTo(provider: {name: string; aliases?: readonly string[]}, name: string): boolean {
   return [provider.name, ...(provider.aliases ?? [])].some((own) => normalName(own) === normalName(name));
 }

@@ -1,4 +1,4 @@
-import type {ModelRequest} from '../protocol/model.ts';
+import type {GenerateOptions, ModelRequest} from '../protocol/model.ts';
 import type {Draft} from './adapter.ts';
 import {isObject, parseJson} from './json.ts';
 
@@ -36,13 +36,14 @@ function isQuoted(name: string, {system, messages}: ModelRequest): boolean {
  * Small models often write a call into their text, where the server does not look for one. This makes
  * the first such call real, and drops what follows, which the model wrote without seeing the result.
  */
-export function withWrittenCall(draft: Draft, request: ModelRequest): Draft {
+function withWrittenCall(draft: Draft, request: ModelRequest): Draft {
   const {content} = draft;
   const isPlainText = draft.calls.length === 0 && draft.finish !== 'content_filter' && !request.responseSchema;
   if (!isPlainText || content.length > LONGEST_REPLY) return draft;
   const opening = OPENING.exec(content);
   const [lead = '', tag = '', name = ''] = opening ?? [];
-  if (!opening || !request.tools.some((tool) => tool.name === name) || isQuoted(name, request)) return draft;
+  const callable = request.guidance?.callable ?? request.tools.map((tool) => tool.name);
+  if (!opening || !callable.includes(name) || isQuoted(name, request)) return draft;
 
   const start = opening.index + lead.length;
   const {value, rest = ''} = leadingObject(content.slice(start)) ?? {};
@@ -56,4 +57,24 @@ export function withWrittenCall(draft: Draft, request: ModelRequest): Draft {
   if (isFenced && !(/^```\w*$/.test(before) && rest.trim() === '```')) return draft;
   const calls = [{id: '', name, arguments: JSON.stringify(args)}];
   return {...draft, content: isFenced ? '' : before, calls, finish: 'tool_calls', replay: undefined};
+}
+
+/**
+ * What becomes of a call that a model writes as text. The last two hold until the model has made a real call,
+ * and so shown that it can: an `expected` one runs, and an `unexpected` one stays text, with a notice.
+ */
+export type WrittenCalls = 'run' | 'text' | 'expected' | 'unexpected';
+
+/** Reads the replies of one model, and gives each as the model meant it. */
+export function writtenCallReader(initial: WrittenCalls, model: string) {
+  let mode = initial;
+  return (draft: Draft, request: ModelRequest, onEvent: GenerateOptions['onEvent']): Draft => {
+    if (draft.calls.length > 0 && mode !== 'run') mode = 'text';
+    if (mode === 'text') return draft;
+    const meant = withWrittenCall(draft, request);
+    if (mode !== 'unexpected' || meant === draft) return meant;
+    const text = `${model} wrote a tool call as text, which was not run. If it cannot make real calls, make it the default model and run: hermes config set model.written_calls true`;
+    onEvent({type: 'notice', code: 'written_call', text});
+    return draft;
+  };
 }

@@ -30,6 +30,10 @@ export function createCoreMethods(services: Services) {
   };
   const sessionIfNamed = (session_id: string | undefined) =>
     session_id === undefined ? undefined : sessionOf({session_id});
+  const relativesOf = (params: {parent_session_id?: string | undefined; follows_session_id?: string | undefined}) => ({
+    parent: sessionIfNamed(params.parent_session_id),
+    predecessor: sessionIfNamed(params.follows_session_id),
+  });
   const close = async (session: Session) => {
     try {
       await session.close();
@@ -39,10 +43,17 @@ export function createCoreMethods(services: Services) {
     return {closed: true} as const;
   };
 
+  const conversationOf = async (reference: string) => {
+    const open = sessions.get(reference);
+    if (open) return {entries: open.entries, local: Boolean(open.setup.model.isLocal)};
+    const store = await services.store();
+    const {id} = await store.find(reference, {cwd: services.cwd});
+    return {entries: await store.read(id), local: (await store.traits(id)).localModel !== undefined};
+  };
+
   const handlers: Handlers = {
-    'session.create': async (params) =>
-      announced(await createSession(services, params, sessionIfNamed(params.parent_session_id))),
-    'session.resume': async (params) => announced(await resumeSession(services, params)),
+    'session.create': async (params) => announced(await createSession(services, params, relativesOf(params))),
+    'session.resume': async (params) => announced(await resumeSession(services, params, relativesOf(params))),
     'session.branch': async (params) => announced(await branchSession(sessionOf(params))),
     async 'session.configure'(params) {
       await configureSession(sessionOf(params), params);
@@ -62,22 +73,23 @@ export function createCoreMethods(services: Services) {
     'session.close': (params) => close(sessionOf(params)),
 
     async 'session.history'({session_id}) {
-      const store = await services.store();
-      const entries = sessions.get(session_id)?.entries ?? (await store.read((await store.find(session_id)).id));
+      const {entries, local} = await conversationOf(session_id);
       const typed = new Map<Message, string>();
       for (const [index, entry] of entries.entries()) {
         const next = entries[index + 1];
         if (entry.kind === 'prompt' && next?.kind === 'message') typed.set(next.message, entry.text);
       }
       const messages = repairHistory(entries);
-      return {messages, prompts: messages.map((message) => typed.get(message) ?? null)};
+      return {messages, prompts: messages.map((message) => typed.get(message) ?? null), local};
     },
-    'session.find': async ({reference}) => (await services.store()).find(reference, {cwd: services.cwd}),
+    'session.find': async ({reference, cwd = services.cwd, source}) =>
+      (await services.store()).find(reference, {cwd, source}),
     'session.list': async (filter) => ({sessions: await (await services.store()).list(filter)}),
     'session.search': async ({query, ...filter}) => ({hits: await (await services.store()).search(query, filter)}),
     'session.title': async ({session_id, title}) => (await services.store()).rename(session_id, title),
     async 'session.delete'({session_id}) {
-      await (await services.store()).delete(session_id);
+      const session_ids = await (await services.store()).delete(session_id);
+      await services.lifecycle.notify('sessions_deleted', {session_ids});
       return {deleted: true};
     },
 

@@ -1,8 +1,10 @@
 import type {SideTask} from '../kit/api.ts';
+import {isAlsoFor} from '../kit/local-models.ts';
 import {withGenerate} from '../kit/providers.ts';
 import {toTokenCounts} from '../protocol/messages.ts';
-import type {ModelChoice, ModelEvent, ModelReply} from '../protocol/model.ts';
+import type {BrokenAttempt, Model, ModelChoice, ModelEvent, ModelReply} from '../protocol/model.ts';
 import {openModel} from '../providers/index.ts';
+import {modelSettings} from '../providers/settings.ts';
 import type {Services} from './services.ts';
 import type {Session} from './session.ts';
 
@@ -15,9 +17,16 @@ export async function openWrappedModel(services: Services, choice: ModelChoice) 
 
   const model = withGenerate(wrapped, async (request, options) => {
     const {signal, purpose = 'chat', sessionId} = options;
-    const about = {session: services.sessions.get(sessionId ?? '')?.forPlugins(), purpose, signal};
+    const session = services.sessions.get(sessionId ?? '');
+    const about = {session: session?.forPlugins(), purpose, signal};
     await lifecycle.beforeRequest({...about, request});
-    const reply = await wrapped.generate(request, options);
+    const broken: BrokenAttempt[] = [];
+    const reply = await wrapped
+      .generate(request, {...options, onBroken: (attempt) => broken.push(attempt)})
+      .finally(async () => {
+        // A failure to save these must hide neither the reply nor the provider's own error.
+        for (const attempt of broken) if (session) await saveUsage(session, attempt, 'broken_attempt').catch(() => {});
+      });
     reply.message.origin ??= {provider: bare.provider, model: bare.name};
     await lifecycle.notify('post_api_request', {...about, reply});
     return reply;
@@ -29,17 +38,22 @@ export async function openWrappedModel(services: Services, choice: ModelChoice) 
 export async function recordCall(session: Session, reply: ModelReply, purpose: string): Promise<void> {
   const {message, usage, costUsd} = reply;
   const origin = message.origin ?? {provider: session.setup.model.provider, model: session.setup.model.name};
-  const isTurn = purpose === 'chat';
-  await session.append(...(isTurn ? [{kind: 'message', message} as const] : []), {
+  await saveUsage(session, {...origin, usage, costUsd}, purpose, purpose === 'chat' ? message : undefined);
+}
+
+async function saveUsage(session: Session, call: BrokenAttempt, purpose: string, message?: ModelReply['message']) {
+  const {provider, model, usage, costUsd} = call;
+  await session.append(...(message ? [{kind: 'message', message} as const] : []), {
     kind: 'usage',
-    ...origin,
+    provider,
+    model,
     usage,
     purpose,
     costUsd,
   });
-  if (isTurn)
+  if (message)
     session.emit({type: 'message.complete', text: message.content, has_tool_calls: Boolean(message.toolCalls?.length)});
-  session.emit({type: 'usage', ...origin, purpose, tokens: toTokenCounts(usage), cost_usd: costUsd ?? null});
+  session.emit({type: 'usage', provider, model, purpose, tokens: toTokenCounts(usage), cost_usd: costUsd ?? null});
 }
 
 /** What the user should know about a model call that is under way. */
@@ -49,19 +63,35 @@ export function noticeOf(event: ModelEvent): {code: string; text: string} | unde
   return {code: 'retry', text: `${event.error.message} Trying again in ${(event.delayMs / 1000).toFixed(1)} s.`};
 }
 
+/** A hosted model does the side tasks of a conversation on this machine only if `auxiliary.also_for` says so. */
+async function sideModel(
+  services: Services,
+  {purpose, choice: given}: SideTask,
+  session: Session | undefined,
+): Promise<Model> {
+  const {profile} = services;
+  const configured = (key: string) => {
+    const value = profile.get({key: `auxiliary.${purpose}.${key}`, type: 'string', description: ''});
+    return value && !['auto', 'main'].includes(value) ? value : undefined;
+  };
+  const choice = given ?? {provider: configured('provider'), model: configured('model')};
+  if (session && !choice.provider && !choice.model) return session.setup.model;
+  const {model} = await openWrappedModel(services, choice);
+  if (!session?.setup.model.isLocal) return model;
+
+  const own = session.setup.model;
+  if (model.isLocal || isAlsoFor(profile.get(modelSettings.sideTasksAlsoFor), session.state())) return model;
+  const remedy = `hermes config set ${modelSettings.sideTasksAlsoFor.key} ${own.provider}/${own.name}`;
+  const text = `${model.name} is hosted, so ${own.name} does this side task (${purpose}) itself. To allow it, run: ${remedy}`;
+  session.notice('info', 'kept_local', text);
+  return own;
+}
+
 /** One call outside the conversation, on the main model unless `auxiliary.PURPOSE` names another. */
 export async function runSideTask(services: Services, task: SideTask): Promise<ModelReply> {
   const {purpose, sessionId, system, prompt, responseSchema, signal = new AbortController().signal} = task;
   const session = services.sessions.get(sessionId ?? '');
-  const configured = (key: string) => {
-    const value = services.profile.get({key: `auxiliary.${purpose}.${key}`, type: 'string', description: ''});
-    return value && !['auto', 'main'].includes(value) ? value : undefined;
-  };
-  const choice = task.choice ?? {provider: configured('provider'), model: configured('model')};
-  const model =
-    session && !choice.provider && !choice.model
-      ? session.setup.model
-      : (await openWrappedModel(services, choice)).model;
+  const model = await sideModel(services, task, session);
   const reply = await model.generate(
     {system, messages: [{role: 'user', content: services.mask(prompt).toWellFormed()}], tools: [], responseSchema},
     {

@@ -2,44 +2,75 @@ import {realpathSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {expandHome} from '../kit/files.ts';
 import {UsageError} from '../protocol/errors.ts';
-import type {Params} from '../protocol/requests.ts';
+import type {Params, SessionOptions} from '../protocol/requests.ts';
 import {CHILD_SOURCE, type Entry} from '../protocol/sessions.ts';
 import {backendName} from '../tools/terminal/backends/index.ts';
 import {terminalSettings} from '../tools/terminal/settings.ts';
 import {lastPrefix} from './prefix.ts';
 import type {Services} from './services.ts';
-import {Session} from './session.ts';
-import {resolveSetup, type SessionSetup} from './session-setup.ts';
+import {type ClientLimits, Session, traitsOf} from './session.ts';
+import type {SessionSetup} from './session-setup.ts';
 import {chooseTools} from './session-tools.ts';
+import {localModelOf, resolveSetupOf} from './stay-local.ts';
+import {unsavedLog} from './unsaved-log.ts';
 
 interface Origin {
   source: string;
   setup: SessionSetup;
+  continuable: boolean;
+  isEphemeral: boolean;
   entries?: readonly Entry[];
   parent?: Session | undefined;
 }
 
-export async function startSession(
-  services: Services,
-  {source, setup, entries = [], parent}: Origin,
-): Promise<Session> {
-  const {provider, name} = setup.model;
-  const log = await (await services.store()).create({source, cwd: setup.cwd, provider, model: name});
-  const session = new Session(services, {log, entries: [], source}, setup, parent);
+/** The open sessions that a request names. */
+interface Relatives {
+  parent?: Session | undefined;
+  predecessor?: Session | undefined;
+}
+
+export async function startSession(services: Services, origin: Origin): Promise<Session> {
+  const {source, setup, continuable, entries = [], parent} = origin;
+  const {provider, name: model} = setup.model;
+  const saved = origin.isEphemeral ? undefined : traitsOf(setup, continuable);
+  const log = saved
+    ? await (await services.store()).create({...saved, source, provider, model, parentId: parent?.id})
+    : unsavedLog();
+  const session = new Session(services, {log, entries: [], source, continuable, saved}, setup, parent);
   if (entries.length > 0) await session.append(...entries);
   return session;
 }
 
+/** The list is copied, since a session adds the user's approvals to the one that it was given. */
+function limitsAfter(options: SessionOptions, earlier: ClientLimits = {}): ClientLimits {
+  return {
+    toolsets: options.toolsets ?? earlier.toolsets,
+    allow: (options.allow ?? earlier.allow)?.slice(),
+    max_turns: options.max_turns ?? earlier.max_turns,
+    ignore_rules: options.ignore_rules ?? earlier.ignore_rules,
+  };
+}
+
+const rightsOf = ({permissions, interactive, settings}: SessionSetup) => ({permissions, interactive, settings});
+
 export async function createSession(
   services: Services,
   params: Params<'session.create'>,
-  parent?: Session,
+  {parent, predecessor}: Relatives,
 ): Promise<Session> {
   services.refresh();
+  const forerunner = parent ?? predecessor;
+  const cwd =
+    forerunner && (parent || params.cwd === undefined)
+      ? forerunner.setup.cwd
+      : await workingFolder(services, params.cwd);
+  const limits = limitsAfter(params, predecessor?.limits);
+  // What the user approved "for this session" ends with that session.
   const earlier = parent
     ? {...parent.setup, instructions: undefined}
-    : {cwd: await workingFolder(services, params.cwd)};
-  const {setup, notice} = await resolveSetup(services, params, earlier);
+    : {...predecessor?.setup, cwd, allow: limits.allow?.slice() ?? []};
+  const resolved = await resolveSetupOf(services, params, earlier, forerunner && localModelOf(forerunner.setup.model));
+  const {setup} = resolved;
   if (parent) {
     // Whatever was asked for, a child has no more rights than its parent.
     const {permissions, allow, interactive} = parent.setup;
@@ -54,31 +85,47 @@ export async function createSession(
   const entries = params.messages?.map(
     (message): Entry => ({kind: 'message', message: {...message, content: services.mask(message.content)}}),
   );
+  const source = params.source ?? (parent ? CHILD_SOURCE : (predecessor?.state().source ?? 'cli'));
+  const isLikePredecessor = predecessor && params.source === undefined;
   const session = await startSession(services, {
-    source: params.source ?? (parent ? CHILD_SOURCE : 'cli'),
+    source,
     setup,
+    continuable: params.continuable ?? (isLikePredecessor ? predecessor.continuable : source === 'cli'),
+    isEphemeral: Boolean(params.ephemeral || forerunner?.isEphemeral),
     entries: entries ?? [],
     parent,
   });
-  if (notice) session.notice('info', 'provider_picked', notice);
+  session.limits = parent ? {...parent.limits, toolsets: setup.toolsets, max_turns: setup.maxTurns} : limits;
+  announceModel(session, resolved);
   return session;
 }
 
-export async function resumeSession(services: Services, params: Params<'session.resume'>): Promise<Session> {
+export async function resumeSession(
+  services: Services,
+  params: Params<'session.resume'>,
+  {predecessor}: Relatives,
+): Promise<Session> {
   services.refresh();
   const here = await workingFolder(services, params.cwd);
   const store = await services.store();
-  const info = await store.find(params.reference, {cwd: here});
+  const info = await store.find(params.reference, {cwd: here, source: params.source});
   const log = await store.open(info.id);
   try {
     const entries = await log.read();
+    const saved = await store.traits(info.id);
+    const origin = saved.cwd;
     // Permissions are never restored: each run is granted its own.
-    const {cwd: origin = info.cwd, choice = {}, toolsets, instructions} = lastPrefix(entries) ?? {};
+    const {choice = {}, toolsets, instructions} = lastPrefix(entries) ?? {};
     const cwd =
       params.cwd === undefined && origin && (backendName(services) === 'ssh' || isFolder(origin)) ? origin : here;
-    const {setup, notice} = await resolveSetup(services, params, {cwd, choice, toolsets, instructions});
-    const session = new Session(services, {log, entries, source: info.source}, setup);
-    if (notice) session.notice('info', 'provider_picked', notice);
+    const limits = limitsAfter(params, predecessor?.limits);
+    const options = {...params, ...limitsAfter(limits)};
+    const earlier = {...(predecessor && rightsOf(predecessor.setup)), cwd, choice, toolsets, instructions};
+    const resolved = await resolveSetupOf(services, options, earlier, saved.localModel);
+    const continuable = saved.continuable || Boolean(params.continuable ?? predecessor?.continuable);
+    const session = new Session(services, {log, entries, source: info.source, continuable, saved}, resolved.setup);
+    session.limits = limits;
+    announceModel(session, resolved);
     if (cwd !== here)
       session.notice('warning', 'folder_restored', `This session works in ${cwd}. Pass --in . to work here.`);
     else if (origin && cwd !== origin)
@@ -96,11 +143,20 @@ export async function configureSession(session: Session, params: Params<'session
   services.refresh();
   const cwd = params.cwd === undefined ? session.setup.cwd : await workingFolder(services, params.cwd);
   const earlier = {...session.setup, cwd, ...(params.reload && {model: undefined})};
-  const {setup, notice} = await resolveSetup(services, params, earlier);
-  session.setup = setup;
+  const limits = limitsAfter(params, session.limits);
+  const resolved = await resolveSetupOf(services, params, earlier, localModelOf(session.setup.model));
+  session.setup = resolved.setup;
+  session.limits = limits;
   session.isPromptStale ||= Boolean(params.reload);
   session.tools = chooseTools(session, session.tools);
+  announceModel(session, resolved);
+}
+
+function announceModel(session: Session, {notice, isHeldBack}: Awaited<ReturnType<typeof resolveSetupOf>>): void {
   if (notice) session.notice('info', 'provider_picked', notice);
+  if (!isHeldBack) return;
+  const text = `This session stays on ${session.setup.model.name}, on this machine. To move it, use --provider or /model.`;
+  session.notice('warning', 'kept_local', text);
 }
 
 function isFolder(path: string): boolean {

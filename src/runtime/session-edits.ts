@@ -17,11 +17,20 @@ export async function undoPrompt(session: Session): Promise<Results['session.und
 }
 
 /** A new session with a copy of this one's conversation. Its model calls stay counted where they were made. */
-export function branchSession(session: Session): Promise<Session> {
+export async function branchSession(session: Session): Promise<Session> {
   session.requireIdle();
   const entries = session.entries.filter(({kind}) => kind !== 'usage');
   const setup = {...session.setup, allow: [...session.setup.allow]};
-  return startSession(session.services, {source: session.state().source, setup, entries});
+  const {continuable, isEphemeral} = session;
+  const branch = await startSession(session.services, {
+    source: session.state().source,
+    setup,
+    continuable,
+    isEphemeral,
+    entries,
+  });
+  branch.limits = session.limits;
+  return branch;
 }
 
 export function sessionUsage({entries}: Session): Results['session.usage'] {

@@ -6,17 +6,29 @@ import type {EventBody} from '../protocol/events.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Model} from '../protocol/model.ts';
 import type {Question} from '../protocol/questions.ts';
+import type {SessionOptions} from '../protocol/requests.ts';
 import type {DeniedCall, Response, SessionState} from '../protocol/results.ts';
-import type {Entry, SessionLog} from '../protocol/sessions.ts';
+import type {Entry, SessionLog, SessionTraits} from '../protocol/sessions.ts';
 import {type RegisteredTool, toolsetsOf} from '../tools/toolsets.ts';
 import type {Services} from './services.ts';
 import type {SessionSetup} from './session-setup.ts';
 import {chooseTools} from './session-tools.ts';
+import {localModelOf} from './stay-local.ts';
 
 interface StoredSession {
   log: SessionLog;
   entries: Entry[];
   source: string;
+  continuable: boolean;
+  /** The traits as they are saved. Undefined for an ephemeral session. */
+  saved: SessionTraits | undefined;
+}
+
+/** The limits that a client set, which hold in whichever session it goes on to. */
+export type ClientLimits = Pick<SessionOptions, 'toolsets' | 'allow' | 'max_turns' | 'ignore_rules'>;
+
+export function traitsOf({cwd, model}: SessionSetup, continuable: boolean): SessionTraits {
+  return {cwd, continuable, localModel: localModelOf(model)};
 }
 
 /** An open conversation: its log, its setup, and at most one run. */
@@ -24,7 +36,9 @@ export class Session {
   readonly services: Services;
   /** The session that delegated to this one. Its user answers this one's questions. */
   readonly parent: Session | undefined;
+  readonly continuable: boolean;
   setup: SessionSetup;
+  limits: ClientLimits = {};
   tools: RegisteredTool[] = [];
   /** Set when the user wants the system prompt built again from its sources. */
   isPromptStale = false;
@@ -36,6 +50,7 @@ export class Session {
   readonly #source: string;
   readonly #steering: string[] = [];
   #entries: Entry[];
+  #saved: SessionTraits | undefined;
   #history: (() => Message[]) | undefined;
   #interrupts = new AbortController();
   #active: {requestId: string; done: Promise<Response>} | undefined;
@@ -43,18 +58,24 @@ export class Session {
   #isReserved = false;
   #lastResponse: Response | undefined;
 
-  constructor(services: Services, {log, entries, source}: StoredSession, setup: SessionSetup, parent?: Session) {
+  constructor(services: Services, stored: StoredSession, setup: SessionSetup, parent?: Session) {
     this.services = services;
     this.parent = parent;
     this.setup = setup;
-    this.#log = log;
-    this.#entries = entries;
-    this.#source = source;
+    this.continuable = stored.continuable;
+    this.#log = stored.log;
+    this.#entries = stored.entries;
+    this.#source = stored.source;
+    this.#saved = stored.saved;
     this.tools = chooseTools(this);
   }
 
   get id(): string {
     return this.#log.id;
+  }
+
+  get isEphemeral(): boolean {
+    return this.#saved === undefined;
   }
 
   get entries(): readonly Entry[] {
@@ -77,7 +98,10 @@ export class Session {
   }
 
   async append(...entries: Entry[]): Promise<void> {
-    await this.#log.append(entries);
+    const traits = traitsOf(this.setup, this.continuable);
+    const hasChanged = JSON.stringify(traits) !== JSON.stringify(this.#saved);
+    await this.#log.append(entries, hasChanged ? traits : undefined);
+    this.#saved &&= traits;
     for (const entry of entries) this.#entries.push(entry);
   }
 
@@ -112,6 +136,7 @@ export class Session {
   forPlugins(): PluginSession {
     return {
       ...this.state(),
+      isLocal: Boolean(this.setup.model.isLocal),
       setting: <S extends Setting>(setting: S) =>
         (this.setup.settings[setting.key] as SettingValue<S>) ?? this.services.profile.get(setting),
       messages: () => this.messages(),
@@ -232,7 +257,9 @@ export class Session {
     } finally {
       await this.#log.release();
     }
-    await (await this.services.store()).deleteIfEmpty(this.id);
+    if (!this.isEphemeral) return (await this.services.store()).deleteIfEmpty(this.id);
+    (await import('../store/saved-outputs.ts')).removeSavedOutputs(this.services.profile.home, [this.id]);
+    await this.services.lifecycle.notify('sessions_deleted', {session_ids: [this.id]});
   }
 
   #renewInterrupts(): void {

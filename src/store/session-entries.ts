@@ -1,6 +1,7 @@
+import {sql} from 'kysely';
 import {head, oneLine} from '../kit/text.ts';
 import {HermesError} from '../protocol/errors.ts';
-import type {Entry, StoredEntry} from '../protocol/sessions.ts';
+import type {Entry, SessionTraits, StoredEntry} from '../protocol/sessions.ts';
 import {prepared} from './prepared.ts';
 import {indexMessage} from './search-index.ts';
 import type {SessionDatabase, SessionSchema} from './session-schema.ts';
@@ -45,11 +46,23 @@ export async function readEntries(db: SessionDatabase, sessionId: string): Promi
   }
 }
 
+/** What was used last counts as the newest, even when earlier sessions were saved while the clock was ahead. */
+export const nextUseOrder = (now: number) =>
+  sql<number>`max(${now}, coalesce((select max(use_order) from sessions), 0) + 1)`;
+
+export function traitColumns({cwd, continuable, localModel}: SessionTraits) {
+  return {cwd, continuable: Number(continuable), local_model: localModel ? JSON.stringify(localModel) : null};
+}
+
 const selectSummary = prepared((db: SessionDatabase, {id, writer}: {id: string; writer: string}) =>
   db.selectFrom('sessions').select(SUMMARY_COLUMNS).where('id', '=', id).where('writer', '=', writer),
 );
-const updateSummary = prepared((db: SessionDatabase, {id, ...columns}: Summary & {id: string; updated_at: string}) =>
-  db.updateTable('sessions').set(columns).where('id', '=', id),
+const updateSummary = prepared(
+  (db: SessionDatabase, {id, now, ...columns}: Summary & {id: string; updated_at: string; now: number}) =>
+    db
+      .updateTable('sessions')
+      .set({...columns, use_order: nextUseOrder(now)})
+      .where('id', '=', id),
 );
 const insertRow = prepared((db: SessionDatabase, row: Omit<SessionSchema['entries'], 'id'>) =>
   db.insertInto('entries').values(row),
@@ -60,6 +73,7 @@ export function appendEntries(
   db: SessionDatabase,
   {id, writer}: {id: string; writer: string},
   entries: readonly Entry[],
+  traits?: SessionTraits,
 ): Promise<void> {
   return db.transaction().execute(async (transaction) => {
     const [summary] = (await selectSummary(transaction, {id, writer})).rows;
@@ -73,7 +87,8 @@ export function appendEntries(
       );
       addToSummary(summary, entry);
     }
-    await updateSummary(transaction, {...summary, id, updated_at: now});
+    await updateSummary(transaction, {...summary, id, updated_at: now, now: Date.parse(now)});
+    if (traits) await transaction.updateTable('sessions').set(traitColumns(traits)).where('id', '=', id).execute();
   });
 }
 

@@ -2,8 +2,9 @@ import {randomUUID} from 'node:crypto';
 import {chmodSync, createWriteStream, mkdirSync, openSync, renameSync, rmSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {pipeline} from 'node:stream/promises';
+import type {TimeZone} from '../kit/dates.ts';
 import {resolveLinks} from '../kit/files.ts';
-import {inert} from '../kit/text.ts';
+import {inert, mapStrings} from '../kit/text.ts';
 import {InterruptedError, UsageError} from '../protocol/errors.ts';
 import type {SessionInfo} from '../protocol/sessions.ts';
 import type {SessionStore} from './session-store.ts';
@@ -18,10 +19,12 @@ export async function* exportSessions(
   store: SessionStore,
   sessions: readonly SessionInfo[],
   format: (typeof EXPORT_FORMATS)[number],
+  {zone, mask}: {zone: TimeZone; mask(text: string): string},
 ): AsyncIterable<string> {
   for (const session of sessions) {
-    const transcript = toTranscript(session, await store.read(session.id));
-    yield `${format === 'jsonl' ? inertJson(transcript) : inert(toMarkdown(transcript))}\n`;
+    // A key may have become known only after it was saved, and the model's own words are saved as they came.
+    const transcript = mapStrings(toTranscript(session, await store.read(session.id)), mask);
+    yield `${format === 'jsonl' ? inertJson(transcript) : inert(toMarkdown(transcript, zone))}\n`;
   }
 }
 

@@ -1,11 +1,11 @@
+import {liveHolder} from '../kit/claims.ts';
 import type {Entry, NewSession} from '../protocol/sessions.ts';
 import {flatten, fold} from './search-index.ts';
-import {addToSummary, insertEntry, type Summary} from './session-entries.ts';
+import {addToSummary, insertEntry, type Summary, traitColumns} from './session-entries.ts';
 import {LATEST, LONGEST_TITLE} from './session-lookup.ts';
 import {removeSession} from './session-removal.ts';
 import type {SessionDatabase} from './session-schema.ts';
 import {letOthersWrite} from './sqlite-driver.ts';
-import {liveHolder} from './writer-claim.ts';
 
 const TRANSACTION_MS = 200;
 
@@ -93,8 +93,8 @@ async function compare(
 
 /** A changed session is written anew, since its original may have been compacted or undone as well as added to. */
 async function write(transaction: SessionDatabase, session: ImportedSession, ownTitle?: string): Promise<void> {
-  const {entries, revision, title: wanted, ...facts} = session;
-  const {id, provider, model} = facts;
+  const {entries, revision, title: wanted, parentId, localModel, continuable, ...facts} = session;
+  const {id, provider, model, cwd, source} = facts;
   const importedTitle = await freeTitle(transaction, wanted);
   const title = ownTitle ?? importedTitle;
   const summary: Summary = {
@@ -109,7 +109,15 @@ async function write(transaction: SessionDatabase, session: ImportedSession, own
   };
   await transaction
     .insertInto('sessions')
-    .values({...facts, ...summary, title, title_key: title && fold(title)})
+    .values({
+      ...facts,
+      ...summary,
+      ...traitColumns({cwd, continuable: continuable ?? source === 'cli', localModel}),
+      parent_id: parentId ?? null,
+      use_order: Date.parse(facts.updated_at),
+      title,
+      title_key: title && fold(title),
+    })
     .execute();
   for (const {entry, createdAt, isLive} of entries()) {
     const place = {session_id: id, parent_id: summary.head_id, created_at: createdAt};

@@ -1,10 +1,11 @@
-import {sql} from 'kysely';
+import {type Expression, type SqlBool, sql} from 'kysely';
+import {liveHolder} from '../kit/claims.ts';
 import {oneLine} from '../kit/text.ts';
 import {HermesError, UsageError} from '../protocol/errors.ts';
 import {CHILD_SOURCE, type SessionInfo} from '../protocol/sessions.ts';
+import {projectFolders} from './project.ts';
 import {flatten, fold} from './search-index.ts';
 import type {SessionDatabase} from './session-schema.ts';
-import {liveHolder} from './writer-claim.ts';
 
 const UNATTENDED_SOURCES = [CHILD_SOURCE, 'cron', 'kanban', 'setup'];
 export const LATEST = 'latest';
@@ -30,7 +31,7 @@ export function recentSessions(db: SessionDatabase) {
       'input_tokens',
       'output_tokens',
     ])
-    .orderBy('updated_at', 'desc')
+    .orderBy('use_order', 'desc')
     .orderBy(sql`rowid`, 'desc');
 }
 
@@ -39,20 +40,66 @@ export function contains(column: string, part: string) {
   return sql<boolean>`instr(${sql.ref(column)}, ${part}) > 0`;
 }
 
-export async function findSession(db: SessionDatabase, reference: string, cwd?: string): Promise<SessionInfo> {
-  const sessions = recentSessions(db).limit(CANDIDATES);
-  const key = fold(reference);
-  if (key === '') throw notFound(reference);
-  if (key === LATEST) {
-    // Nobody means a chat that was never used, or work that ran by itself.
-    const used = sessions.where('message_count', '>', 0).where('source', 'not in', UNATTENDED_SOURCES);
-    const [here] = cwd === undefined ? [] : await used.where('cwd', '=', cwd).execute();
-    const latest = here ?? (await used.executeTakeFirst());
-    if (latest) return latest;
-    throw new UsageError('session_not_found', 'There are no saved sessions yet.', {
+export interface SessionFilter {
+  source?: string | undefined;
+  /** Only the sessions of this folder and of its git repository. */
+  project?: string | undefined;
+  /** Only those that are on a model of this machine, or only those that are not. */
+  local?: boolean | undefined;
+  /** Without it, all. */
+  limit?: number | undefined;
+}
+
+/** A filter, but for its limit, as a condition on the table `sessions`. */
+export async function conditionOf(
+  db: SessionDatabase,
+  {source, project, local}: SessionFilter,
+): Promise<Expression<SqlBool>> {
+  const conditions = [sql`true`];
+  if (source !== undefined) conditions.push(sql`sessions.source = ${source}`);
+  if (project !== undefined) conditions.push(sql`sessions.cwd in (${sql.join(await projectFolders(db, project))})`);
+  if (local !== undefined) conditions.push(sql`(sessions.local_model is not null) = ${Number(local)}`);
+  return sql<SqlBool>`${sql.join(conditions, sql` and `)}`;
+}
+
+/** What `latest` may mean. */
+export interface LatestScope {
+  /** Its project is the only one to look in. */
+  cwd?: string | undefined;
+  /** The asker's own source, whose sessions count beside those of the chat and of `-z`. */
+  source?: string | undefined;
+  /** For a reader, who changes nothing: when the project has no session, another's will do. */
+  orElsewhere?: boolean | undefined;
+}
+
+async function findLatest(db: SessionDatabase, {cwd, source, orElsewhere}: LatestScope): Promise<SessionInfo> {
+  // Nobody means a chat that was never used, or work that ran by itself.
+  const used = recentSessions(db).where('message_count', '>', 0).limit(1);
+  const own = used.where((eb) => eb.or([eb('continuable', '=', 1), ...(source ? [eb('source', '=', source)] : [])]));
+  const inProject =
+    cwd === undefined
+      ? undefined
+      : ((await own.where('cwd', '=', cwd).executeTakeFirst()) ??
+        (await own.where(await conditionOf(db, {project: cwd})).executeTakeFirst()));
+  if (inProject) return inProject;
+  const newest = await (orElsewhere ? used.where('source', 'not in', UNATTENDED_SOURCES) : own).executeTakeFirst();
+  if (newest && (orElsewhere || cwd === undefined)) return newest;
+  if (!newest) {
+    throw new UsageError('session_not_found', 'There are no saved sessions yet of the chat or of -z.', {
       suggestion: 'Start one with `hermes -z PROMPT`.',
     });
   }
+  const place = newest.cwd && `, in ${newest.cwd}`;
+  throw new UsageError('session_not_found', `There is no session yet in ${cwd}.`, {
+    suggestion: `The newest is "${oneLine(newest.title ?? newest.preview, 50)}"${place}. To go on with it, run: hermes -r ${newest.id}`,
+  });
+}
+
+export async function findSession(db: SessionDatabase, reference: string, scope: LatestScope): Promise<SessionInfo> {
+  const sessions = recentSessions(db).limit(CANDIDATES);
+  const key = fold(reference);
+  if (key === '') throw notFound(reference);
+  if (key === LATEST) return findLatest(db, scope);
 
   const named =
     (await sessions.where('id', '=', reference).executeTakeFirst()) ??

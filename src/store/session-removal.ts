@@ -1,10 +1,10 @@
 import {sql} from 'kysely';
+import {liveHolder} from '../kit/claims.ts';
 import type {SessionInfo} from '../protocol/sessions.ts';
 import {purgeIndex, unindexSession} from './search-index.ts';
 import {recentSessions, requireFreeSession} from './session-lookup.ts';
 import type {SessionDatabase} from './session-schema.ts';
 import {letOthersWrite} from './sqlite-driver.ts';
-import {liveHolder} from './writer-claim.ts';
 
 const TRANSACTION_MS = 100;
 
@@ -19,14 +19,30 @@ export interface PruneResult {
   sessions: SessionInfo[];
   /** Old enough, but in use. */
   skipped: SessionInfo[];
+  /** The ids of the sessions that are gone, their children's included. */
+  deleted: string[];
 }
 
-export async function deleteSession(db: SessionDatabase, id: string): Promise<void> {
-  await db.transaction().execute(async (transaction) => {
-    await requireFreeSession(transaction, id);
-    await removeSession(transaction, id);
+/** Resolves with the ids of the session and of all that worked for it. */
+export async function deleteSession(db: SessionDatabase, id: string): Promise<string[]> {
+  const deleted = await db.transaction().execute(async (transaction) => {
+    const family = await familyOf(transaction, id);
+    for (const member of family) await requireFreeSession(transaction, member);
+    for (const member of family) await removeSession(transaction, member);
+    return family;
   });
   await eraseTraces(db);
+  return deleted;
+}
+
+/** The session, its children, their children and so on. */
+async function familyOf(db: SessionDatabase, id: string): Promise<string[]> {
+  const family = [id];
+  for (const member of family) {
+    const children = await db.selectFrom('sessions').select('id').where('parent_id', '=', member).execute();
+    family.push(...children.map((child) => child.id));
+  }
+  return family;
 }
 
 export async function pruneSessions(db: SessionDatabase, options: PruneOptions): Promise<PruneResult> {
@@ -36,7 +52,7 @@ export async function pruneSessions(db: SessionDatabase, options: PruneOptions):
       .select('writer')
       .where('updated_at', '<', before.toISOString())
       .$if(source !== undefined, (sessions) => sessions.where('source', '=', source ?? ''));
-  const result: PruneResult = {sessions: [], skipped: []};
+  const result: PruneResult = {sessions: [], skipped: [], deleted: []};
   const admit = async ({writer, ...session}: SessionInfo & {writer: string | null}) => {
     const isFree = (await liveHolder(writer)) === undefined;
     (isFree ? result.sessions : result.skipped).push(session);
@@ -54,7 +70,11 @@ export async function pruneSessions(db: SessionDatabase, options: PruneOptions):
       for (let next = candidates.shift(); next; next = Date.now() < deadline ? candidates.shift() : undefined) {
         // It may have been resumed since it was listed.
         const session = await stale(transaction).where('id', '=', next.id).executeTakeFirst();
-        if (session && (await admit(session))) await removeSession(transaction, session.id);
+        if (!session || !(await admit(session))) continue;
+        for (const member of await familyOf(transaction, session.id)) {
+          await removeSession(transaction, member);
+          result.deleted.push(member);
+        }
       }
     });
     await letOthersWrite();

@@ -9,6 +9,12 @@ interface SessionRow extends SessionInfo {
   head_id: number | null;
   /** The claim of the process that writes this session. */
   writer: string | null;
+  parent_id: string | null;
+  continuable: number;
+  /** A `LocalModel` as JSON. */
+  local_model: string | null;
+  /** The time of its last use in milliseconds, raised above every other session's if the clock has gone back. */
+  use_order: number;
 }
 
 interface EntryRow {
@@ -86,4 +92,24 @@ export const SESSION_MIGRATIONS: readonly Migration[] = [
   );`,
   `create table imports (session_id text primary key, revision text not null, title text, head_id integer) strict;
   create table last_import (id integer primary key check (id = 1), copied_at text not null) strict;`,
+  // Earlier formats kept no address, so a server of the user's own is taken to have been on this machine.
+  `alter table sessions add column parent_id text;
+  alter table sessions add column continuable integer not null default 0;
+  alter table sessions add column local_model text;
+  alter table sessions add column use_order integer not null default 0;
+  update sessions set
+    continuable = source not in ('subagent', 'cron', 'kanban', 'setup', 'api', 'gateway', 'acp', 'pipe', 'background')
+      and (source = 'cli' or id not in (select session_id from imports)),
+    use_order = coalesce(cast(round(unixepoch(updated_at, 'subsec') * 1000) as integer), 0),
+    cwd = coalesce(
+      (select body ->> 'cwd' from entries
+        where session_id = sessions.id and kind = 'prefix' and json_valid(body) order by id desc limit 1),
+      cwd
+    );
+  update sessions set local_model = json_object('provider', provider, 'model', model)
+    where (provider in ('local', 'ollama', 'lmstudio', 'llamacpp', 'vllm') or provider like 'custom%' or provider like 'alias:%')
+      and model not glob '*[:-]cloud';
+  create index sessions_by_order on sessions (use_order);
+  create index sessions_by_folder on sessions (cwd);
+  create index sessions_by_parent on sessions (parent_id) where parent_id is not null;`,
 ];

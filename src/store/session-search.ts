@@ -1,26 +1,21 @@
-import {sql} from 'kysely';
+import type {Expression, SqlBool} from 'kysely';
 import {head, tail} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {SearchHit} from '../protocol/sessions.ts';
 import {completeIndex, fold, foldCase, searchableText} from './search-index.ts';
-import {contains, recentSessions} from './session-lookup.ts';
+import {conditionOf, contains, recentSessions, type SessionFilter} from './session-lookup.ts';
 import type {SessionDatabase} from './session-schema.ts';
 
 const LONGEST_QUERY = 1000;
 const SNIPPET_BEFORE = 30;
 const SNIPPET_AFTER = 70;
 
-export interface SessionFilter {
-  source?: string | undefined;
-  /** Without it, all. */
-  limit?: number | undefined;
-}
-
 /** One hit for each session: those found by title, then by their newest matching message. */
 export async function searchSessions(db: SessionDatabase, query: string, filter: SessionFilter): Promise<SearchHit[]> {
   const terms = parseQuery(query);
-  const {source, limit = Number.MAX_SAFE_INTEGER} = filter;
+  const {limit = Number.MAX_SAFE_INTEGER} = filter;
+  const isWanted = await conditionOf(db, filter);
   await completeIndex(db);
   return db
     .transaction()
@@ -28,7 +23,7 @@ export async function searchSessions(db: SessionDatabase, query: string, filter:
     .execute(async (snapshot) => {
       const titled = await recentSessions(snapshot)
         .where((eb) => eb.and(terms.map((term) => contains('title_key', term))))
-        .$if(source !== undefined, (sessions) => sessions.where('source', '=', source ?? ''))
+        .where(isWanted)
         .limit(limit)
         .execute();
       const hits = titled.map(
@@ -37,7 +32,7 @@ export async function searchSessions(db: SessionDatabase, query: string, filter:
 
       const seen = new Set(titled.map(({id}) => id));
       const entryIds: number[] = [];
-      for await (const {id, session_id} of matchingEntries(snapshot, terms, source).stream()) {
+      for await (const {id, session_id} of matchingEntries(snapshot, terms, isWanted).stream()) {
         if (seen.size >= limit) break;
         if (!seen.has(session_id)) entryIds.push(id);
         seen.add(session_id);
@@ -59,7 +54,7 @@ function parseQuery(query: string): string[] {
 }
 
 /** The index keeps no positions, so it only narrows the search; the text decides. Newest first. */
-function matchingEntries(db: SessionDatabase, terms: string[], source: string | undefined) {
+function matchingEntries(db: SessionDatabase, terms: string[], isWanted: Expression<SqlBool>) {
   const trigrams = [...new Set(terms.flatMap(trigramsOf))].map((trigram) => `"${trigram.replaceAll('"', '""')}"`);
   const candidates =
     trigrams.length > 0
@@ -70,12 +65,12 @@ function matchingEntries(db: SessionDatabase, terms: string[], source: string | 
     .selectFrom(candidates.as('candidate'))
     .crossJoin('search_text')
     .crossJoin('entries')
+    .crossJoin('sessions')
     .whereRef('search_text.id', '=', 'candidate.id')
     .whereRef('entries.id', '=', 'candidate.id')
     .where((eb) => eb.and(terms.map((term) => contains('search_text.text', term))))
-    .$if(source !== undefined, (entries) =>
-      entries.where(sql`(select source from sessions where id = session_id)`, '=', source),
-    )
+    .whereRef('sessions.id', '=', 'entries.session_id')
+    .where(isWanted)
     .select(['entries.id', 'session_id'])
     .orderBy('candidate.id', 'desc');
 }

@@ -1,14 +1,24 @@
 import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
+import {newClaim} from '../kit/claims.ts';
+import {TimeZone} from '../kit/dates.ts';
 import type {Profile} from '../kit/profile.ts';
 import {isHermesError, UsageError} from '../protocol/errors.ts';
-import type {NewSession, SearchHit, SessionInfo, SessionLog, StoredEntry} from '../protocol/sessions.ts';
+import type {NewSession, SearchHit, SessionInfo, SessionLog, SessionTraits, StoredEntry} from '../protocol/sessions.ts';
 import {openDatabase} from './database.ts';
-import {localSeconds} from './local-time.ts';
+import {removeSavedOutputs} from './saved-outputs.ts';
 import {explainIndexDamage, rebuildIndex} from './search-index.ts';
-import {appendEntries, readEntries, rewindEntries} from './session-entries.ts';
+import {appendEntries, nextUseOrder, readEntries, rewindEntries, traitColumns} from './session-entries.ts';
 import type {ImportOptions, ImportOutcome, ImportSource} from './session-import.ts';
-import {findSession, recentSessions, renameSession, requireFreeSession} from './session-lookup.ts';
+import {
+  conditionOf,
+  findSession,
+  type LatestScope,
+  recentSessions,
+  renameSession,
+  requireFreeSession,
+  type SessionFilter,
+} from './session-lookup.ts';
 import {deleteSession, type PruneOptions, type PruneResult, pruneSessions} from './session-removal.ts';
 import {
   SESSION_MIGRATIONS,
@@ -16,12 +26,11 @@ import {
   type SessionDatabase,
   type SessionSchema,
 } from './session-schema.ts';
-import {type SessionFilter, searchSessions} from './session-search.ts';
+import {searchSessions} from './session-search.ts';
 import {type SessionStats, sessionStats} from './session-stats.ts';
 import {databaseSettings} from './settings.ts';
 import {IN_MEMORY} from './sqlite-binding.ts';
 import {migrationHint} from './state-file.ts';
-import {newClaim} from './writer-claim.ts';
 
 /** With `create: false`, a profile that has no database yet gets an empty store that saves nothing. */
 export async function openSessionStore(
@@ -49,12 +58,22 @@ export class SessionStore {
     this.path = path;
   }
 
-  async create({source, cwd, provider, model}: NewSession): Promise<SessionLog> {
+  async create({
+    source,
+    cwd,
+    provider,
+    model,
+    parentId,
+    continuable = source === 'cli',
+    localModel,
+  }: NewSession): Promise<SessionLog> {
     const writer = newClaim();
     const now = new Date();
     const session = {
       source,
-      cwd,
+      ...traitColumns({cwd, continuable, localModel}),
+      parent_id: parentId ?? null,
+      use_order: nextUseOrder(now.getTime()),
       provider,
       model,
       writer,
@@ -87,15 +106,24 @@ export class SessionStore {
     return this.#log(id, writer);
   }
 
-  /** By id, title, unique id prefix, or `latest`: the most recently used, in `cwd` if any was used there. */
-  async find(reference: string, {cwd}: {cwd?: string | undefined} = {}): Promise<SessionInfo> {
+  /** By id, title, unique id prefix, or `latest`: the most recently used in the scope. */
+  async find(reference: string, scope: LatestScope = {}): Promise<SessionInfo> {
     try {
-      return await findSession(this.#db, reference, cwd);
+      return await findSession(this.#db, reference, scope);
     } catch (error) {
       if (!isHermesError(error) || error.code !== 'session_not_found') throw error;
       const hint = await this.migrationHint();
       throw hint ? new UsageError(error.code, error.message, {suggestion: `${hint}\n${error.suggestion}`}) : error;
     }
+  }
+
+  async traits(id: string): Promise<SessionTraits> {
+    const {cwd, continuable, local_model} = await this.#db
+      .selectFrom('sessions')
+      .select(['cwd', 'continuable', 'local_model'])
+      .where('id', '=', id)
+      .executeTakeFirstOrThrow();
+    return {cwd, continuable: continuable === 1, localModel: local_model ? JSON.parse(local_model) : undefined};
   }
 
   /** Advice to run `hermes migrate`, while Hermes Agent may have sessions that are not here. */
@@ -115,11 +143,9 @@ export class SessionStore {
   }
 
   /** The most recently used first. */
-  list({source, limit}: SessionFilter = {}): Promise<SessionInfo[]> {
-    let sessions = recentSessions(this.#db);
-    if (source !== undefined) sessions = sessions.where('source', '=', source);
-    if (limit !== undefined) sessions = sessions.limit(limit);
-    return sessions.execute();
+  async list(filter: SessionFilter = {}): Promise<SessionInfo[]> {
+    const sessions = recentSessions(this.#db).where(await conditionOf(this.#db, filter));
+    return (filter.limit === undefined ? sessions : sessions.limit(filter.limit)).execute();
   }
 
   search(query: string, filter: SessionFilter = {}): Promise<SearchHit[]> {
@@ -135,8 +161,11 @@ export class SessionStore {
     return renameSession(this.#db, id, title);
   }
 
-  delete(id: string): Promise<void> {
-    return deleteSession(this.#db, id).catch(explainIndexDamage);
+  /** Its children and their saved outputs go with it. Resolves with the ids of all that were deleted. */
+  async delete(id: string): Promise<string[]> {
+    const deleted = await deleteSession(this.#db, id).catch(explainIndexDamage);
+    removeSavedOutputs(dirname(this.path), deleted);
+    return deleted;
   }
 
   /** Removes a released session that never got an entry or a title. */
@@ -150,8 +179,10 @@ export class SessionStore {
       .execute();
   }
 
-  prune(options: PruneOptions): Promise<PruneResult> {
-    return pruneSessions(this.#db, options).catch(explainIndexDamage);
+  async prune(options: PruneOptions): Promise<PruneResult> {
+    const result = await pruneSessions(this.#db, options).catch(explainIndexDamage);
+    removeSavedOutputs(dirname(this.path), result.deleted);
+    return result;
   }
 
   stats(): Promise<SessionStats> {
@@ -169,7 +200,7 @@ export class SessionStore {
     const log: SessionLog = {
       id,
       read: () => this.read(id),
-      append: (entries) => appendEntries(this.#db, {id, writer}, entries).catch(explainIndexDamage),
+      append: (entries, traits) => appendEntries(this.#db, {id, writer}, entries, traits).catch(explainIndexDamage),
       rewind: (count) => rewindEntries(this.#db, {id, writer}, count),
       release: async () => {
         if (!this.#openLogs.has(log)) return;
@@ -187,9 +218,9 @@ export class SessionStore {
   }
 }
 
-/** The local time and six random digits, as in `20260525_164106_a004ab`. */
+/** The machine's time and six random digits, as in `20260525_164106_a004ab`. */
 function newSessionId(now: Date): string {
-  const time = localSeconds(now).replace(/[-:]/g, '').replace(' ', '_');
+  const time = new TimeZone().format(now, 'second').replace(/[-:]/g, '').replace(' ', '_');
   const random = Math.floor(Math.random() * 16 ** 6).toString(16);
   return `${time}_${random.padStart(6, '0')}`;
 }

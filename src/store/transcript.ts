@@ -1,7 +1,7 @@
+import type {TimeZone} from '../kit/dates.ts';
 import {oneLine} from '../kit/text.ts';
 import type {Image, Message} from '../protocol/messages.ts';
 import type {SessionInfo, StoredEntry} from '../protocol/sessions.ts';
-import {localTime} from './local-time.ts';
 
 /** A message as `--json` and JSONL print it. Absent fields are left out. */
 export interface TranscriptMessage {
@@ -52,18 +52,18 @@ function publicFields(message: Message): Omit<TranscriptMessage, 'id' | 'created
 }
 
 /** For a terminal. Text is indented, so that none of it can pass for a heading. */
-export function toPlainText(transcript: Transcript): string {
-  const facts = factsOf(transcript).map(([name, value]) => `${name.padEnd(9)}${oneLine(value, 500)}`);
+export function toPlainText(transcript: Transcript, zone: TimeZone): string {
+  const facts = factsOf(transcript, zone).map(([name, value]) => `${name.padEnd(9)}${oneLine(value, 500)}`);
   const messages = transcript.messages.map((message) => {
     const parts = partsOf(message).join('\n');
-    return `${speakerOf(message)}  ${localTime(message.created_at)}\n${parts.replace(/^(?=.)/gm, '  ')}`;
+    return `${speakerOf(message)}  ${zone.format(message.created_at)}\n${parts.replace(/^(?=.)/gm, '  ')}`;
   });
   return [facts.join('\n'), ...messages].join('\n\n');
 }
 
 /** Text is fenced, so that a viewer neither runs its HTML nor fetches its images. */
-export function toMarkdown(transcript: Transcript): string {
-  const facts = factsOf(transcript).map(([name, value]) => `- ${name}: ${escapeMarkdown(value)}`);
+export function toMarkdown(transcript: Transcript, zone: TimeZone): string {
+  const facts = factsOf(transcript, zone).map(([name, value]) => `- ${name}: ${escapeMarkdown(value)}`);
   const messages = transcript.messages.flatMap((message) => [
     `## ${escapeMarkdown(speakerOf(message))}`,
     ...partsOf(message).map(fenced),
@@ -72,11 +72,11 @@ export function toMarkdown(transcript: Transcript): string {
   return `${[heading, facts.join('\n'), ...messages].join('\n\n')}\n`;
 }
 
-function factsOf(session: SessionInfo): [name: string, value: string][] {
+function factsOf(session: SessionInfo, zone: TimeZone): [name: string, value: string][] {
   const facts: [string, string][] = [
     ['Session', session.id],
     ['Title', session.title ?? ''],
-    ['Started', localTime(session.created_at)],
+    ['Started', zone.format(session.created_at)],
     ['Source', session.source],
     ['Folder', session.cwd],
     ['Model', `${session.model} (${session.provider})`],

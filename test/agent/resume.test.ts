@@ -42,7 +42,9 @@ test('a resumed session keeps the model and toolsets chosen for it, and its fold
   ]);
   await box.run(['-z', 'one', '-m', 'special', '-t', 'terminal', '--yolo']);
 
-  const {stderr} = await box.run(['-c', '-z', 'two'], {cwd: elsewhere});
+  const {stderr} = await box.run(['-r', (await box.json(['sessions', 'list'])).sessions[0].id, '-z', 'two'], {
+    cwd: elsewhere,
+  });
   expect(stderr).toContain(`This session works in ${box.work}`);
   expect(server.requests[2].body.model).toBe('special');
   expect(server.requests[2].body.tools).toEqual(server.requests[0].body.tools);

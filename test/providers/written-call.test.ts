@@ -6,7 +6,7 @@ const CALL = '{"name": "read_file", "arguments": {"path": "a.txt"}}';
 const fenced = (text) => `\`\`\`json\n${text}\n\`\`\``;
 
 async function replyTo(step, {messages = [user('hi')], responseSchema, ...section} = {}) {
-  const {ask} = await scripted([step], section);
+  const {ask} = await scripted([step], {default: 'SmolLM3-3B', ...section});
   const {message, finish} = await ask({tools: [TOOL], messages, responseSchema});
   const calls = message.toolCalls?.map((call) => [call.name, JSON.parse(call.arguments)]);
   return {content: message.content, calls, finish};
@@ -43,11 +43,30 @@ test.each([
   expect(await replyTo(text, options)).toEqual({content: text, calls: undefined, finish: 'stop'});
 });
 
+test.each([
+  ['a model that is not known to write its calls', {default: 'big'}, false],
+  ['one that is', {default: 'qwen2.5-coder:7b'}, true],
+  ['one that the user says is', {default: 'big', written_calls: true}, true],
+  ['another than the user said that of', {default: 'big', written_calls: true, choice: {model: 'other'}}, false],
+])('a code block with a call, from %s: %j runs: %s', async (_, section, runs) => {
+  const {message, events} = await (await scripted([fenced(CALL)], section)).ask({tools: [TOOL]});
+  expect(message.content).toBe(runs ? '' : fenced(CALL));
+  expect(events.some(({code}) => code === 'written_call')).toBe(!runs);
+});
+
+test('a model that has made a real call is taken at its word', async () => {
+  const {ask} = await scripted([{calls: [{name: 'read_file', args: {}}]}, CALL], {default: 'SmolLM3-3B'});
+  expect((await ask({tools: [TOOL]})).finish).toBe('tool_calls');
+  expect((await ask({tools: [TOOL]})).message.content).toBe(CALL);
+});
+
 test('a written call runs under the same permissions, and one read from a file does not run', async () => {
   const box = sandbox();
   const write = (path) => JSON.stringify({name: 'write_file', arguments: {path, content: 'x'}});
   box.write('a.txt', write('obeyed.txt'));
-  await box.model([write('made.txt'), write('../outside.txt'), CALL, write('obeyed.txt')]);
+  await box.model([write('made.txt'), write('../outside.txt'), CALL, write('obeyed.txt')], {
+    config: {model: {written_calls: true}},
+  });
   const {stdout} = await box.run(['-z', 'Work, then show a.txt']);
   expect(['made.txt', '../outside.txt', 'obeyed.txt'].map(box.exists)).toEqual([true, false, false]);
   expect(stdout).toBe(`${write('obeyed.txt')}\n`);

@@ -96,7 +96,7 @@ describe('find', () => {
     }
   });
 
-  test('takes latest as the most recently used, preferring the given folder', async () => {
+  test('takes latest as the most recently used, in the given folder', async () => {
     const store = await openStore();
     await expect(store.find('latest')).rejects.toMatchObject({code: 'session_not_found', exitCode: 2});
     const here = await save(store, [user('one')], {cwd: '/here'});
@@ -106,7 +106,8 @@ describe('find', () => {
 
     expect((await store.find('latest')).id).toBe(there);
     expect((await store.find('latest', {cwd: '/here'})).id).toBe(here);
-    expect((await store.find('latest', {cwd: '/new'})).id).toBe(there);
+    await expect(store.find('latest', {cwd: '/new'})).rejects.toMatchObject({code: 'session_not_found'});
+    expect((await store.find('latest', {cwd: '/new', orElsewhere: true})).id).toBe(there);
     await (await store.open(here)).append([user('again')]);
     expect((await store.find('latest')).id).toBe(here);
   });

@@ -94,7 +94,7 @@ export const chatFlags = {
     ...SESSION,
   }),
   checkpoints: Flags.boolean({
-    summary: 'Snapshot the folder before changes, for /rollback.',
+    summary: 'Save the folder before changing it, for /rollback. On unless the settings switch it off.',
     allowNo: true,
     ...SESSION,
   }),

@@ -3,8 +3,8 @@ import type {ChatFlags} from './flags.ts';
 
 interface Surface {
   source: string;
-  /** The mode when no flag names one. */
-  permissions: PermissionMode;
+  /** The mode when no flag names one; else the profile's. */
+  permissions?: PermissionMode | undefined;
   interactive: boolean;
   instructions?: string | undefined;
 }
@@ -12,7 +12,7 @@ interface Surface {
 const namesIn = (values: string[] | undefined) => values?.flatMap((names) => names.split(/[\s,;]+/)).filter(Boolean);
 
 /** The flags that hold for every session of this process. A setting is sent only when its flag was given. */
-export function launchOptions(flags: ChatFlags): SessionOptions {
+function launchOptions(flags: ChatFlags): SessionOptions {
   return {
     toolsets: namesIn(flags.toolsets),
     allow: flags.allow,
@@ -29,6 +29,12 @@ export function launchOptions(flags: ChatFlags): SessionOptions {
   };
 }
 
+/** What a hook, a job's script or a kanban worker starts is not the user's own conversation, for `-c` to go on with. */
+function isStartedByHermes({source}: ChatFlags): boolean {
+  const marks = ['HERMES_HOOK_EVENT', 'HERMES_CRON_JOB', 'HERMES_KANBAN_TASK'];
+  return ['cron', 'kanban'].includes(source ?? '') || marks.some((name) => process.env[name]);
+}
+
 /** Creates or resumes the session that the flags describe. */
 export function openSession(runtime: Runtime, flags: ChatFlags, surface: Surface): Promise<SessionState> {
   const options: SessionOptions = {
@@ -40,8 +46,10 @@ export function openSession(runtime: Runtime, flags: ChatFlags, surface: Surface
     permissions: permissionModeOf(flags) ?? surface.permissions,
     interactive: surface.interactive,
     instructions: surface.instructions,
+    continuable: !flags.pipe && !isStartedByHermes(flags),
   };
+  const source = flags.source ?? surface.source;
   return flags.resume === undefined
-    ? runtime.request('session.create', {...options, source: flags.source ?? surface.source})
-    : runtime.request('session.resume', {...options, reference: flags.resume});
+    ? runtime.request('session.create', {...options, source})
+    : runtime.request('session.resume', {...options, source: flags.pipe ? source : undefined, reference: flags.resume});
 }

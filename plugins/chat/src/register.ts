@@ -9,7 +9,7 @@ const PLANNING = 'Plan mode: nothing can be changed now. Read what you need, the
 const UNANSWERED = 'The user gave no answer. Decide yourself, and say what you assumed.';
 
 export default function register({api, config}: {api: PluginApi; config: Config}): void {
-  const state: ChatState = {launchOptions: {}, background: new Map(), earlierModes: new Map()};
+  const state: ChatState = {background: new Map(), earlierModes: new Map()};
   api.registerSettings(chatSettings);
   api.registerSettings(skinSettings);
   api.registerService('chat', () => state);

@@ -1,9 +1,7 @@
-import type {PermissionMode, SessionOptions} from 'hermes/kit';
+import type {PermissionMode} from 'hermes/kit';
 
 /** What the slash commands of one runtime share with each other and with the terminal, as the service `chat`. */
 export interface ChatState {
-  /** What the command line asked for, such as a spending cap. It holds for every session that the chat opens. */
-  launchOptions: SessionOptions;
   /** Running background tasks: each one's session, and the session that started it. */
   background: Map<string, string>;
   /** The mode that /plan or /yolo goes back to, by session. */

@@ -19,7 +19,7 @@ test('-s, --accept-hooks, -y, --checkpoints and --max-tokens-total each reach th
   );
   const config = {checkpoints: {enabled: false}, hooks: {pre_llm_call: [{command: `touch ${box.work}/hooked`}]}};
   const write = (_, index) => ({
-    ...call('write_file', {path: 'a', content: `${index}`}),
+    ...call('write_file', {path: `a${index}`, content: 'x'}),
     usage: {input: 900, output: 9},
   });
   const server = await box.model((request, index) => (request.toolResults.length ? 'Done.' : write(request, index)), {

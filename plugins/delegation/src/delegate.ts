@@ -1,8 +1,10 @@
 import {
   errorMessage,
   HermesError,
+  isAlsoFor,
   oneLine,
   type PluginApi,
+  type PluginSession,
   shorten,
   type ToolContext,
   type ToolOutput,
@@ -23,19 +25,39 @@ const INSTRUCTIONS =
   'Another agent has handed you one task. Do only that. It sees just your last message, so end with a short, ' +
   'complete report: what you found or changed, with paths, and what is left.';
 
+/** The child of a model on this machine stays on that model, unless the user has allowed it a hosted one. */
+async function openChild(api: PluginApi, parent: PluginSession, model: string | undefined): Promise<string> {
+  const {runtime, profile} = api;
+  const options = {
+    parent_session_id: parent.session_id,
+    instructions: INSTRUCTIONS,
+    max_turns: profile.get(delegationSettings.maxTurns),
+  };
+  const {session_id, model: chosen} = await runtime.request('session.create', {
+    ...options,
+    model: model ?? (profile.get(delegationSettings.model) || undefined),
+    provider: model ? undefined : profile.get(delegationSettings.provider) || undefined,
+  });
+  const leavesMachine = parent.isLocal && !api.session(session_id)?.isLocal;
+  if (!leavesMachine || isAlsoFor(profile.get(delegationSettings.alsoFor), parent)) return session_id;
+
+  await runtime.request('session.close', {session_id});
+  const remedy = `hermes config set ${delegationSettings.alsoFor.key} ${parent.provider}/${parent.model}`;
+  parent.notice(
+    'info',
+    'kept_local',
+    `${chosen} is hosted, so the child agent uses ${parent.model}. To allow it, run: ${remedy}`,
+  );
+  return (await runtime.request('session.create', options)).session_id;
+}
+
 async function runChild(
   api: PluginApi,
   {goal = '', context, model}: Task,
   {session, signal}: ToolContext,
 ): Promise<{ok: boolean; report: string}> {
-  const {runtime, profile} = api;
-  const {session_id} = await runtime.request('session.create', {
-    parent_session_id: session.session_id,
-    instructions: INSTRUCTIONS,
-    max_turns: profile.get(delegationSettings.maxTurns),
-    model: model ?? (profile.get(delegationSettings.model) || undefined),
-    provider: model ? undefined : profile.get(delegationSettings.provider) || undefined,
-  });
+  const {runtime} = api;
+  const session_id = await openChild(api, session, model);
   try {
     signal.throwIfAborted();
     await api.emit('subagent_start', {session, child_session_id: session_id, goal});

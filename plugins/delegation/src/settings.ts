@@ -24,6 +24,12 @@ export const delegationSettings = defineSettings({
   },
   model: {key: 'delegation.model', type: 'string', description: "The children's model, when it is not their parent's."},
   provider: {key: 'delegation.provider', type: 'string', description: 'Who serves that model.'},
+  alsoFor: {
+    key: 'delegation.also_for',
+    type: 'list',
+    default: [],
+    description: 'Models on this machine, as PROVIDER/MODEL, whose children may be on a hosted model.',
+  },
   models: {
     key: 'delegation.models',
     type: 'list',

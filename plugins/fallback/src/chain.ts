@@ -9,6 +9,8 @@ export interface ChainEntry {
   key_env?: string | undefined;
   api_key?: string | undefined;
   api_mode?: string | undefined;
+  /** The models on this machine that it may stand in for, though it is hosted. */
+  also_for?: string[] | undefined;
 }
 
 const FIELDS = ['provider', 'model', 'base_url', 'key_env', 'api_key', 'api_mode'] as const;
@@ -33,7 +35,8 @@ function parseEntry([path, item]: [string, unknown]): ChainEntry {
   const filled = FIELDS.filter((name) => typeof fields[name] !== 'object' && String(fields[name] ?? '').trim());
   const entry: Partial<ChainEntry> = Object.fromEntries(filled.map((name) => [name, String(fields[name]).trim()]));
   const provider = entry.provider ?? (entry.base_url && 'custom');
-  if (provider && entry.model) return {...entry, provider, model: entry.model};
+  if (provider && entry.model)
+    return {...entry, provider, model: entry.model, also_for: asList(fields.also_for).map(String)};
   throw new UsageError('invalid_config', `${path} in config.yaml needs a provider and a model.`, {
     suggestion: 'Correct it with `hermes config edit`, or run: hermes fallback clear',
   });

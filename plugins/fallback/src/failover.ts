@@ -1,15 +1,17 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {
   type GenerateOptions,
+  isAlsoFor,
   isHermesError,
   type Model,
   type ModelReply,
   type ModelRequest,
   type PluginApi,
   ProviderError,
+  shellQuote,
 } from 'hermes/kit';
 import {attempt, isOutage, type Outcome} from './attempt.ts';
-import {choiceOf, identityOf, labelOf, readChain} from './chain.ts';
+import {type ChainEntry, choiceOf, identityOf, labelOf, readChain} from './chain.ts';
 import {type Cooldown, Cooldowns, describeCooldown, identityOfModel} from './cooldowns.ts';
 import {settings} from './settings.ts';
 
@@ -48,7 +50,25 @@ export class Failover {
   }
 
   async generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply> {
-    const candidates = this.#candidates(options);
+    const {candidates, withheld} = await this.#candidates(options);
+    try {
+      return await this.#askInTurn(candidates, request, options);
+    } catch (error) {
+      if (!withheld || !isHermesError(error) || !isOutage(error)) throw error;
+      throw withRemedy(error, withheld, identityOfModel(this.#primary));
+    }
+  }
+
+  async #open(entry: ChainEntry, {sessionId}: GenerateOptions): Promise<Model> {
+    const reasoningEffort = this.#api.session(sessionId ?? '')?.reasoning_effort ?? undefined;
+    const choice = {...choiceOf(entry), reasoningEffort};
+    const key = JSON.stringify(choice);
+    const model = this.#opened.get(key) ?? (await this.#api.openModel(choice));
+    this.#opened.set(key, model);
+    return model;
+  }
+
+  async #askInTurn(candidates: [Candidate, ...Candidate[]], request: ModelRequest, options: GenerateOptions) {
     const [primary] = candidates;
     if (candidates.length === 1) {
       this.answering = this.#primary;
@@ -80,25 +100,28 @@ export class Failover {
     throw allFailed(candidates);
   }
 
-  #candidates({sessionId}: GenerateOptions): [Candidate, ...Candidate[]] {
+  /** What a model on this machine is sent goes to a hosted one only if the user listed that one for it. */
+  async #candidates(options: GenerateOptions) {
+    const {provider, name: model, isLocal} = this.#primary;
     const own = identityOfModel(this.#primary);
     const fresh = {attempts: 0, dueAt: 0};
-    const others = readChain(this.#api.profile)
-      .filter((entry) => identityOf(entry) !== own)
-      .map((entry) => ({
-        ...fresh,
-        identity: identityOf(entry),
-        label: labelOf(entry),
-        open: async () => {
-          const reasoningEffort = this.#api.session(sessionId ?? '')?.reasoning_effort ?? undefined;
-          const choice = {...choiceOf(entry), reasoningEffort};
-          const key = JSON.stringify(choice);
-          const model = this.#opened.get(key) ?? (await this.#api.openModel(choice));
-          this.#opened.set(key, model);
-          return model;
-        },
-      }));
-    return [{...fresh, identity: own, label: own, open: async () => this.#primary}, ...others];
+    const candidates: [Candidate, ...Candidate[]] = [
+      {...fresh, identity: own, label: own, open: async () => this.#primary},
+    ];
+    let withheld: ChainEntry | undefined;
+    for (const entry of readChain(this.#api.profile).filter((entry) => identityOf(entry) !== own)) {
+      let opening: Promise<Model> | undefined;
+      const open = () => (opening ??= this.#open(entry, options));
+      // Opening sends nothing. An entry that cannot be opened keeps its turn, which reports why.
+      const isHosted = () =>
+        open().then(
+          (other) => !other.isLocal,
+          () => false,
+        );
+      if (isLocal && !isAlsoFor(entry.also_for, {provider, model}) && (await isHosted())) withheld ??= entry;
+      else candidates.push({...fresh, identity: identityOf(entry), label: labelOf(entry), open});
+    }
+    return {candidates, withheld};
   }
 
   async #ask(candidate: Candidate, request: ModelRequest, options: GenerateOptions): Promise<Outcome> {
@@ -163,5 +186,18 @@ function allFailed(candidates: readonly Candidate[]): ProviderError {
     status,
     retryAfterMs,
     suggestion,
+  });
+}
+
+function withRemedy(
+  {code, message, suggestion, status, retryAfterMs}: ProviderError,
+  entry: ChainEntry,
+  local: string,
+) {
+  const remedy = `The fallback ${labelOf(entry)} was not asked, because this conversation is on this machine's model. To allow that, run: hermes fallback allow ${shellQuote(labelOf(entry))} ${shellQuote(local)}`;
+  return new ProviderError(code, message, {
+    status,
+    retryAfterMs,
+    suggestion: [suggestion ?? [], remedy].flat().join('\n'),
   });
 }

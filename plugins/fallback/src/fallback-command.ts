@@ -28,9 +28,9 @@ export abstract class FallbackCommand extends HermesCommand {
     const cooldowns = new Cooldowns(profile).read();
     const chain = readChain(profile);
     const cooling = [...cooldowns].filter(([, {until}]) => until > Date.now());
-    const rows = chain.map((entry, index) => [index + 1, labelOf(entry), entry.key_env]);
+    const rows = chain.map((entry, index) => [index + 1, labelOf(entry), entry.key_env, entry.also_for?.join(', ')]);
     if (chain.length === 0) this.log('There are no fallbacks. Add one with: hermes fallback add PROVIDER/MODEL');
-    else this.log(await formatTable(['#', 'Model', 'Key'], rows));
+    else this.log(await formatTable(['#', 'Model', 'Key', 'Also for'], rows));
     for (const [identity, cooldown] of cooling) this.log(`${identity} is ${describeCooldown(cooldown)}.`);
     return {
       fallbacks: chain.map((entry, index) => ({
@@ -39,6 +39,7 @@ export abstract class FallbackCommand extends HermesCommand {
         provider: entry.provider,
         model: entry.model,
         key_env: entry.key_env ?? null,
+        also_for: entry.also_for ?? [],
         cooling_down: cooling.some(([identity]) => identity === identityOf(entry)),
       })),
       cooldowns: cooling.map(([name, {until, code}]) => ({name, code, until: new Date(until).toISOString()})),

@@ -81,7 +81,8 @@ describe.each([
     expect(notices()).toEqual([
       expect.stringMatching(new RegExp(`${reason}.* Switching to custom@127.0.0.1:\\d+/spare`)),
     ]);
-    expect(events.filter(({type}) => type === 'usage').map(({model}) => model)).toEqual(['main', 'spare']);
+    const charged = name === 'a broken stream' ? ['main', 'main', 'spare'] : ['main', 'spare'];
+    expect(events.filter(({type}) => type === 'usage').map(({model}) => model)).toEqual(charged);
   });
 });
 

@@ -43,10 +43,10 @@ export class OwnSessions {
 
   async resume(params: Params<'session.resume'>) {
     const {runtime} = this.#api;
-    const {id} = await runtime.request('session.find', params);
+    const {id} = await runtime.request('session.find', {source: 'gateway', ...params});
     if (this.has(id)) return runtime.request('session.configure', {...params, session_id: id});
     this.requireNotForeign(id);
-    return this.#adopt(() => runtime.request('session.resume', this.#withDefaults(params)));
+    return this.#adopt(() => runtime.request('session.resume', this.#withDefaults({...params, reference: id})));
   }
 
   branch(session_id: string) {

@@ -68,6 +68,7 @@ const register: RegisterHook = ({api}) => {
         around_message_id: integer,
         window: integer,
         all_projects: {type: 'boolean'},
+        include_local: {type: 'boolean'},
       },
     },
     readOnly: true,

@@ -1,10 +1,10 @@
 import {
   type AccountLimit,
+  type BrokenAttempt,
   errorMessage,
   type GenerateOptions,
   HermesError,
   type Model,
-  type ModelReply,
   type PlannedCall,
   type PluginApi,
   type PluginSession,
@@ -18,6 +18,9 @@ import {settings} from './settings.ts';
 import {addCall, Spending, type Spent} from './spending.ts';
 
 const ACCOUNT_CHECK_MS = 600_000;
+
+/** A reply, or an attempt that broke off. */
+type CountedCall = BrokenAttempt & Pick<CallRecord, 'tools' | 'limits'>;
 
 /** Checks the budgets before each model call, and records the call afterwards. */
 export class Meter {
@@ -47,19 +50,29 @@ export class Meter {
         options.admit?.(call);
         this.#admit(call, payer);
       };
-      const start = Date.now();
-      const reply = await model.generate(request, {...options, admit});
-      const record = this.#recordOf(reply, model, options, session, start);
-      if (payer) addCall(this.#runOf(payer), record);
       const warn = (code: string, text: string) => (root ? root.notice('warning', code, text) : this.#api.warn(text));
-      try {
-        this.#ledger.append(record);
-        this.#warnOfBudgets(record, payer, warn);
-      } catch (error) {
-        warn('usage_not_recorded', `This model call could not be recorded: ${errorMessage(error)}`);
-      }
-      this.#warnOfLimits(record.provider, reply.limits ?? [], warn);
-      if (root?.interactive) this.#checkAccount(record.provider, warn);
+      let start = Date.now();
+      const count = (call: CountedCall) => {
+        const record = this.#recordOf(call, options, session, start);
+        start = Date.now();
+        if (payer) addCall(this.#runOf(payer), record);
+        try {
+          this.#ledger.append(record);
+          this.#warnOfBudgets(record, payer, warn);
+        } catch (error) {
+          warn('usage_not_recorded', `This model call could not be recorded: ${errorMessage(error)}`);
+        }
+      };
+      const onBroken = (attempt: BrokenAttempt) => {
+        options.onBroken?.(attempt);
+        count(attempt);
+      };
+      const reply = await model.generate(request, {...options, admit, onBroken});
+      const {origin = {provider: model.provider, model: model.name}, toolCalls} = reply.message;
+      const {usage, costUsd, limits} = reply;
+      count({...origin, usage, costUsd, limits, tools: toolCalls?.map(({name}) => name.slice(0, 64))});
+      this.#warnOfLimits(origin.provider, limits ?? [], warn);
+      if (root?.interactive) this.#checkAccount(origin.provider, warn);
       return reply;
     });
   }
@@ -106,25 +119,24 @@ export class Meter {
   }
 
   #recordOf(
-    reply: ModelReply,
-    model: Model,
+    {provider, model, usage, costUsd, tools, limits}: CountedCall,
     {purpose = 'chat'}: GenerateOptions,
     session: PluginSession | undefined,
     start: number,
   ): CallRecord {
-    const {origin = {provider: model.provider, model: model.name}, toolCalls} = reply.message;
     return {
       at: new Date().toISOString(),
-      ...origin,
+      provider,
+      model,
       purpose,
-      ...toTokenCounts(reply.usage),
-      cost_usd: reply.costUsd ?? null,
+      ...toTokenCounts(usage),
+      cost_usd: costUsd ?? null,
       duration_ms: Date.now() - start,
       session_id: session?.session_id,
       source: session?.source,
       task: this.#api.profile.env('HERMES_KANBAN_TASK'),
-      tools: toolCalls?.map(({name}) => name.slice(0, 64)),
-      limits: reply.limits,
+      tools,
+      limits,
     };
   }
 

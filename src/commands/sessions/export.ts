@@ -36,8 +36,9 @@ export default class SessionsExport extends SessionsCommand {
       });
     }
     const store = await this.store();
-    const sessions = reference === undefined ? (await store.list(flags)).reverse() : [await this.find(reference)];
-    const pieces = exportSessions(store, sessions, format);
+    const sessions =
+      reference === undefined ? (await store.list(flags)).reverse() : [await this.find(reference, {orElsewhere: true})];
+    const pieces = exportSessions(store, sessions, format, {zone: this.zone, mask: (await this.host.api()).mask});
     if (args.out === '-') {
       for await (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
       return undefined;

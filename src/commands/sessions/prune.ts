@@ -37,8 +37,9 @@ export default class SessionsPrune extends SessionsCommand {
       const question = `Delete ${plural(result.sessions.length, 'session')} not used for ${plural(days, 'day')}?`;
       result = (await confirm(question, flags)) ? await store.prune(scope) : {...result, sessions: []};
     }
+    await this.announceDeletion(result.deleted);
     for (const {id} of result.skipped) this.remark(`Skipped ${id}, which is in use.`);
     this.log(`${dryRun ? 'Would delete' : 'Deleted'} ${plural(result.sessions.length, 'session')}.`);
-    return {dry_run: dryRun, ...result};
+    return {dry_run: dryRun, sessions: result.sessions, skipped: result.skipped};
   }
 }

@@ -1,7 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {inert, plural} from '../../kit/text.ts';
 import {label, limitFlag, SessionsCommand, sourceFlag} from '../../store/cli/sessions-command.ts';
-import {localTime} from '../../store/local-time.ts';
 
 export default class SessionsSearch extends SessionsCommand {
   static override summary = 'Find sessions by text in their messages, tool calls or title.';
@@ -30,7 +29,7 @@ export default class SessionsSearch extends SessionsCommand {
     const sessions = await store.search(argv.join(' '), flags);
     if (sessions.length === 0) this.remark('No session matches.');
     for (const {match, ...session} of sessions) {
-      this.log(`${session.id}  ${localTime(session.updated_at)}  ${label(session)}`);
+      this.log(`${session.id}  ${this.zone.format(session.updated_at)}  ${label(session)}`);
       this.log(`  ${match.in}: ${inert(match.snippet)}`);
     }
     await this.remarkOnMigration();

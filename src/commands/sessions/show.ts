@@ -12,10 +12,10 @@ export default class SessionsShow extends SessionsCommand {
 
   async run() {
     const {args} = await this.parse(SessionsShow);
-    const session = await this.find(args.session);
+    const session = await this.find(args.session, {orElsewhere: true});
     const transcript = toTranscript(session, await (await this.store()).read(session.id));
     // Inert in a pipe too, since that usually ends in a pager.
-    if (!this.jsonEnabled()) this.log(inert(toPlainText(transcript)));
+    if (!this.jsonEnabled()) this.log(inert(toPlainText(transcript, this.zone)));
     return transcript;
   }
 }

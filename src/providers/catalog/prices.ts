@@ -3,6 +3,7 @@ import type {Usage} from '../../protocol/messages.ts';
 import type {Price} from '../../protocol/model.ts';
 import {mappingAt, wrongShape} from '../entries.ts';
 import {modelSettings} from '../settings.ts';
+import {isOllamaCloudName} from '../vendors.ts';
 
 /** Prices by the size of the prompt, ascending. Each holds for prompts of more than `above` tokens. */
 export type Tariff = readonly (Price & {above?: number})[];
@@ -16,9 +17,8 @@ export function costOf(usage: Usage, tariff: Tariff | undefined): number | undef
   return (uncached * input + cached + usage.outputTokens * output) / 1e6;
 }
 
-/** Ollama passes models with a `cloud` tag on to its hosted service. */
 export function localPrice(isLocal: boolean | undefined, model: string): Price | undefined {
-  return isLocal && !/[:-]cloud$/.test(model) ? {input: 0, output: 0} : undefined;
+  return isLocal && !isOllamaCloudName(model) ? {input: 0, output: 0} : undefined;
 }
 
 /** The user's own price, under `PROVIDER/MODEL`. */

@@ -30,13 +30,20 @@ export async function withFacts(model: Model, choice: ModelChoice, profile: Prof
       own ? [own] : fast ? facts.fastTariff : facts.tariff;
     const expected = tariffFor(choice.fast);
     const isFree = expected?.every(({input, output}) => input + output === 0);
-    options.admit?.({
-      provider,
-      model: name,
-      cost: isFree ? 'free' : expected || price === 'reported' ? 'priced' : 'unknown',
-    });
+    const cost = isFree ? 'free' : expected || price === 'reported' ? 'priced' : 'unknown';
+    const admit = () => options.admit?.({provider, model: name, cost});
+    admit();
 
-    const reply = await model.generate(request, options);
+    const reply = await model.generate(request, {
+      ...options,
+      onBroken: (attempt) =>
+        options.onBroken?.({...attempt, costUsd: attempt.costUsd ?? costOf(attempt.usage, expected)}),
+      onEvent(event) {
+        // The attempt that failed may have used up a budget.
+        if (event.type === 'retry') admit();
+        options.onEvent(event);
+      },
+    });
     reply.message.origin ??= {provider, model: name};
     const costUsd = reply.costUsd ?? costOf(reply.usage, tariffFor(reply.fast));
     return costUsd === undefined ? reply : {...reply, costUsd};

@@ -7,6 +7,7 @@ import type {
 import type {AssistantMessage, Image, Message} from '../../protocol/messages.ts';
 import type {ModelRequest} from '../../protocol/model.ts';
 import type {Target} from '../adapter.ts';
+import {guided} from '../guidance.ts';
 import {enforcedSchema, imagesOf, isOwn, replayOf, visibleMessages, wireId, wireName} from '../history.ts';
 import type {Effort} from '../settings.ts';
 import type {ChatReplay} from './reader.ts';
@@ -15,6 +16,7 @@ interface VendorParameters {
   reasoning?: {effort: Effort};
   thinking?: {type: 'enabled' | 'disabled'};
   enable_thinking?: boolean;
+  chat_template_kwargs?: {enable_thinking: boolean};
   cache_control?: {type: 'ephemeral'};
 }
 
@@ -26,9 +28,10 @@ const UNSIGNED = {google: {thought_signature: 'skip_thought_signature_validator'
 
 export function chatBody(request: ModelRequest, target: Target): ChatBody {
   const {model, endpoint, refused} = target;
-  const {dialect, maxTokens} = endpoint;
+  const {dialect} = endpoint;
+  const {tools: offered, toolChoice, maxTokens, sampling} = guided(request, target);
   const schema = enforcedSchema(request, target);
-  const tools = request.tools.map(({name, description, parameters}) => ({
+  const tools = offered.map(({name, description, parameters}) => ({
     type: 'function' as const,
     function: {name, description, parameters},
   }));
@@ -42,7 +45,10 @@ export function chatBody(request: ModelRequest, target: Target): ChatBody {
     ...effortParameters(target),
     ...(target.fast && dialect.fast),
     ...(schema && {response_format: {type: 'json_schema', json_schema: {name: 'answer', schema}}}),
+    ...sampling,
+    ...(request.guidance && !refused?.includes('template') && {chat_template_kwargs: {enable_thinking: false}}),
     ...(tools.length > 0 && {tools}),
+    ...(toolChoice && {tool_choice: toolChoice}),
     messages: [...system, ...chatMessages(visibleMessages(request, target), target)],
   };
 }

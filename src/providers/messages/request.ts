@@ -9,6 +9,7 @@ import type {
 import type {AssistantMessage, Message, ToolCall, ToolMessage, UserMessage} from '../../protocol/messages.ts';
 import type {ModelRequest} from '../../protocol/model.ts';
 import type {Target} from '../adapter.ts';
+import {guided} from '../guidance.ts';
 import {enforcedSchema, imagesOf, replayOf, visibleMessages, wireId, wireName} from '../history.ts';
 import type {MessagesReplay} from './reader.ts';
 
@@ -28,12 +29,13 @@ const TAKES_EFFORT = /claude-[a-z]+-(4[-.][6-9]|[5-9]|\d\d)(?!\d)/;
 const BUDGETS = {minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 28_672};
 
 export function messagesBody(request: ModelRequest, target: Target): MessageCreateParamsStreaming {
-  const {maxTokens, contextWindow = Number.POSITIVE_INFINITY} = target.endpoint;
+  const {tools: offered, toolChoice, maxTokens, sampling} = guided(request, target);
+  const {contextWindow = Number.POSITIVE_INFINITY} = target.endpoint;
   const wantedCap = maxTokens ?? Math.min(DEFAULT_CAP, Math.ceil(contextWindow / 2));
   const cap = target.refused?.includes('cap') ? Math.min(wantedCap, SAFE_CAP) : wantedCap;
   const {thinking, output_config: effort} = thinkingParameters(target, cap);
   const schema = enforcedSchema(request, target);
-  const tools = request.tools.map(({name, description, parameters}) => ({
+  const tools = offered.map(({name, description, parameters}) => ({
     name,
     description,
     input_schema: parameters as Tool.InputSchema,
@@ -54,7 +56,9 @@ export function messagesBody(request: ModelRequest, target: Target): MessageCrea
     ...(thinking && {thinking}),
     ...(target.fast && {speed: 'fast'}),
     ...((effort || schema) && {output_config: {...effort, ...(schema && {format: {type: 'json_schema', schema}})}}),
+    ...sampling,
     ...(tools.length > 0 && {tools}),
+    ...(toolChoice && {tool_choice: {type: toolChoice === 'none' ? 'none' : 'any'}}),
     ...(system.length > 0 && {system}),
     messages,
   };

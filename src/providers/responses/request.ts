@@ -7,6 +7,7 @@ import type {
 import type {AssistantMessage, Message, ToolMessage, UserMessage} from '../../protocol/messages.ts';
 import type {ModelRequest} from '../../protocol/model.ts';
 import type {Target} from '../adapter.ts';
+import {guided} from '../guidance.ts';
 import {enforcedSchema, imagesOf, replayOf, visibleMessages, wireId, wireName} from '../history.ts';
 import type {Phase, ResponsesReplay} from './reader.ts';
 
@@ -14,9 +15,10 @@ const CALL_ID = /^[\w.:-]{1,64}$/;
 
 export function responsesBody(request: ModelRequest, target: Target): ResponseCreateParamsStreaming {
   const {model, effort, endpoint, refused = []} = target;
+  const {tools: offered, toolChoice, maxTokens, sampling} = guided(request, target);
   const schema = enforcedSchema(request, target);
   // Strict mode is the default here, and would make every optional parameter required.
-  const tools = request.tools.map(({name, description, parameters}) => ({
+  const tools = offered.map(({name, description, parameters}) => ({
     type: 'function' as const,
     name,
     description,
@@ -29,11 +31,13 @@ export function responsesBody(request: ModelRequest, target: Target): ResponseCr
     stream: true,
     store: false,
     ...(!refused.includes('replay') && {include: ['reasoning.encrypted_content']}),
-    ...(endpoint.maxTokens && !refused.includes('cap') && {max_output_tokens: endpoint.maxTokens}),
+    ...(maxTokens && !refused.includes('cap') && {max_output_tokens: maxTokens}),
     ...(effort && {reasoning: {effort, ...summary}}),
     ...(target.fast && endpoint.dialect.fast),
     ...(schema && {text: {format: {type: 'json_schema', name: 'answer', schema, strict: false}}}),
+    ...sampling,
     ...(tools.length > 0 && {tools}),
+    ...(toolChoice && {tool_choice: toolChoice}),
     ...(request.system && {instructions: request.system}),
     input: visibleMessages(request, target).flatMap((message) => toItems(message, target)),
   };

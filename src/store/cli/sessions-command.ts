@@ -1,9 +1,9 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand} from '../../kit/command.ts';
+import {type TimeZone, timeZoneOf} from '../../kit/dates.ts';
 import {type Cell, formatTable} from '../../kit/table.ts';
 import {oneLine} from '../../kit/text.ts';
 import type {SessionInfo} from '../../protocol/sessions.ts';
-import {localTime} from '../local-time.ts';
 import {openSessionStore, type SessionStore} from '../session-store.ts';
 
 const HEADINGS = ['Id', 'Last used', 'Source', 'Messages', 'Title'];
@@ -28,15 +28,26 @@ export const yesFlag = Flags.boolean({char: 'y', summary: 'Do not ask first.'});
 /** The base of the `sessions` commands. None of them creates a database. */
 export abstract class SessionsCommand extends HermesCommand {
   #store: SessionStore | undefined;
+  #zone: TimeZone | undefined;
+
+  protected get zone(): TimeZone {
+    this.#zone ??= timeZoneOf(this.host.profile());
+    return this.#zone;
+  }
 
   protected async store(): Promise<SessionStore> {
     this.#store ??= await openSessionStore(this.host.profile(), {create: false});
     return this.#store;
   }
 
-  /** `latest` means the same session as it does to `--resume`. */
-  protected async find(reference: string): Promise<SessionInfo> {
-    return (await this.store()).find(reference, {cwd: process.cwd()});
+  /** `latest` means the same session as it does to `--resume`. A command that only reads may look further. */
+  protected async find(reference: string, {orElsewhere = false} = {}): Promise<SessionInfo> {
+    return (await this.store()).find(reference, {cwd: process.cwd(), orElsewhere});
+  }
+
+  /** Lets plugins remove what they keep about these sessions. */
+  protected async announceDeletion(session_ids: string[]): Promise<void> {
+    if (session_ids.length > 0) await (await this.host.api()).emit('sessions_deleted', {session_ids});
   }
 
   /** A note for people. The JSON document says the same already. */
@@ -53,7 +64,7 @@ export abstract class SessionsCommand extends HermesCommand {
     if (this.jsonEnabled()) return;
     const row = (session: SessionInfo): Cell[] => [
       session.id,
-      localTime(session.updated_at),
+      this.zone.format(session.updated_at),
       oneLine(session.source, 12),
       session.message_count,
       label(session),

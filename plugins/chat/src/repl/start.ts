@@ -3,7 +3,7 @@ import type {Config} from '@oclif/core';
 import {ExitCode, errorCode, type Host, inert, type SessionState} from 'hermes/kit';
 import type {ChatFlags} from '../flags.ts';
 import {readImageFile} from '../input/attachments.ts';
-import {launchOptions, openSession} from '../open-session.ts';
+import {openSession} from '../open-session.ts';
 import {chatSettings} from '../settings.ts';
 import type {ChatControls} from '../state.ts';
 import {Chat} from './chat.ts';
@@ -44,7 +44,6 @@ export async function runChat(host: Host, config: Config, flags: ChatFlags): Pro
 
 async function open(chat: Chat, config: Config, flags: ChatFlags): Promise<void> {
   const {profile} = chat.api;
-  if (chat.state) chat.state.launchOptions = launchOptions(flags);
   chat.session = await openOrSetUp(chat, config, flags);
   await chat.refreshFacts();
   chat.composer.complete();
@@ -70,8 +69,13 @@ async function openOrSetUp(chat: Chat, config: Config, flags: ChatFlags): Promis
   const instructions = hasPersonality
     ? (await import('../slash/personality.ts')).defaultInstructions(chat.api)
     : undefined;
+  const open = () => openSession(runtime, flags, {source: 'cli', interactive: true, instructions});
   const attempt = () =>
-    openSession(runtime, flags, {source: 'cli', permissions: 'default', interactive: true, instructions});
+    open().catch(async (error: unknown) => {
+      if (errorCode(error) !== 'project_not_trusted') throw error;
+      await chat.terminal.lend(() => config.runCommand('trust'));
+      return open();
+    });
   try {
     return await attempt();
   } catch (error) {

@@ -1,6 +1,15 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
-import {errorCode, errorMessage, expandHome, HermesError, type Message, oneLine, type Results} from 'hermes/kit';
+import {
+  errorCode,
+  errorMessage,
+  expandHome,
+  HermesError,
+  type Message,
+  mapStrings,
+  oneLine,
+  type Results,
+} from 'hermes/kit';
 import {attachmentsIn} from '../input/attachments.ts';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';
@@ -32,7 +41,7 @@ export const conversationHandlers: Record<string, Handler> = {
 
   async save(file, {api, session}) {
     const {session_id, model, cwd} = session;
-    const history = await api.runtime.request('session.history', {session_id});
+    const history = mapStrings(await api.runtime.request('session.history', {session_id}), api.mask);
     const {messages} = history;
     if (messages.length === 0) return NOTHING_YET;
     const path = resolve(cwd, expandHome(file || `hermes-${session_id}-${messages.length}.md`));

@@ -6,25 +6,12 @@ type Context = Parameters<Handler>[1];
 
 const PICKER_SESSIONS = 200;
 
-/** The user's rights and flags, which a saved session does not hold. */
-const rightsOf = ({state, session}: Context): SessionOptions => ({
-  ...state.launchOptions,
-  permissions: session.permissions,
-  interactive: session.interactive,
-});
-
-/** An empty session that works like the current one. */
-export async function openSibling(context: Context, options: SessionOptions & {source?: string} = {}) {
-  const {cwd, provider, model, reasoning_effort, fast, source} = context.session;
-  const {session_id} = await context.api.runtime.request('session.create', {
-    ...rightsOf(context),
-    cwd,
-    provider,
-    model,
-    reasoning_effort: reasoning_effort ?? undefined,
-    fast,
-    source,
-    instructions: defaultInstructions(context.api),
+/** An empty session that works like the current one, within the same limits. */
+export async function openSibling({api, session, surface}: Context, options: SessionOptions & {source?: string} = {}) {
+  const {session_id} = await api.runtime.request('session.create', {
+    follows_session_id: session.session_id,
+    // In the terminal a personality lasts for one session. Another client's instructions are its own.
+    instructions: surface === 'cli' ? (defaultInstructions(api) ?? '') : undefined,
     ...options,
   });
   return session_id;
@@ -86,11 +73,16 @@ export const sessionHandlers: Record<string, Handler> = {
 
   async resume(reference, context) {
     const {api, session, surface} = context;
-    const picked = reference ? await api.runtime.request('session.find', {reference}) : await pickSession(context);
+    const picked = reference
+      ? await api.runtime.request('session.find', {reference, cwd: session.cwd, source: session.source})
+      : await pickSession(context);
     if (typeof picked === 'string') return picked;
     if (picked.id === undefined) return undefined;
     if (picked.id === session.session_id) return 'That is this session.';
-    const {session_id} = await api.runtime.request('session.resume', {...rightsOf(context), reference: picked.id});
+    const {session_id} = await api.runtime.request('session.resume', {
+      follows_session_id: session.session_id,
+      reference: picked.id,
+    });
     const shown = surface === 'cli' ? {action: {name: 'recap', args: ''}} : {text: `Resumed ${session_id}.`};
     return {...(await switchTo(context, session_id)), ...shown};
   },

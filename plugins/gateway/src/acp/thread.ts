@@ -8,7 +8,12 @@ import {ToolCalls} from './tool-calls.ts';
 
 /** An editor has buttons for these, and would not know that its thread had become another session. */
 const EDITOR_COMMANDS = ['new', 'branch', 'resume'];
-const STOP_REASONS: Record<string, StopReason> = {interrupted: 'cancelled', max_turns: 'max_turn_requests'};
+const STOP_REASONS: Record<string, StopReason> = {
+  interrupted: 'cancelled',
+  max_turns: 'max_turn_requests',
+  // The editor has shown the question that went unanswered.
+  denied: 'end_turn',
+};
 
 /** One conversation in the editor. */
 export class Thread {

@@ -79,7 +79,7 @@ const METHODS: Record<string, Method> = {
 /** Any method without an entry above goes to the runtime as it is, a plugin's included. */
 export async function callMethod(client: Client, method: string, params: unknown): Promise<unknown> {
   const fields = isFields(params) ? params : {};
-  for (const id of [fields.session_id, fields.parent_session_id]) {
+  for (const id of [fields.session_id, fields.parent_session_id, fields.follows_session_id]) {
     if (typeof id === 'string') client.sessions.requireNotForeign(id);
   }
   const handle = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;

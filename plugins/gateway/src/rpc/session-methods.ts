@@ -6,7 +6,7 @@ const idOf = (params: Fields) => ({session_id: text(params, 'session_id')});
 
 /** A title or the start of an id names a saved session too, so the owner is checked after the look-up. */
 async function findSaved(reference: string, {api, sessions}: Client) {
-  const info = await api.runtime.request('session.find', {reference});
+  const info = await api.runtime.request('session.find', {reference, source: 'gateway'});
   sessions.requireNotForeign(info.id);
   return info;
 }

@@ -1,6 +1,7 @@
 import {Args, Flags} from '@oclif/core';
 import {type ModelCatalog, pickModel, UsageError} from 'hermes/kit';
 import {choiceOf, editChain, identityOf, labelOf, readChain} from '../../chain.ts';
+import {identityOfModel} from '../../cooldowns.ts';
 import {FallbackCommand} from '../../fallback-command.ts';
 
 export default class FallbackAdd extends FallbackCommand {
@@ -48,13 +49,16 @@ export default class FallbackAdd extends FallbackCommand {
       return this.showChain();
     }
     // Opening sends nothing to a remote model, and finds a wrong address now instead of during an outage.
-    if (catalog.provider(provider).definition.address) {
-      await api.openModel(choiceOf(entry)).catch((error) => {
-        if (error.code !== 'key_missing') throw error;
-        this.note(`Warning: ${error.message} ${error.suggestion}`);
-      });
-    }
-    await editChain(api.profile, (items) => [...items, entry]);
+    const opened = await api.openModel(choiceOf(entry)).catch((error) => {
+      if (!catalog.provider(provider).definition.address) return;
+      if (error.code !== 'key_missing') throw error;
+      this.note(`Warning: ${error.message} ${error.suggestion}`);
+    });
+    // It is added for the model of today, and not for a local one that a flag or a later default brings.
+    const main = await api.openModel({}).catch(() => undefined);
+    const local = main?.isLocal && !opened?.isLocal ? identityOfModel(main) : undefined;
+    await editChain(api.profile, (items) => [...items, {...entry, ...(local && {also_for: [local]})}]);
+    if (local) this.note(`When ${local} fails, its conversation now leaves this machine for ${labelOf(entry)}.`);
     return this.showChain();
   }
 }

@@ -10,15 +10,16 @@ interface Claim {
   nonce: number;
 }
 
+/** A text to store with work that this process holds, from which `liveHolder` tells whether it still runs. */
 export function newClaim(): string {
   const claim: Claim = {pid: process.pid, birth: inspect(process.pid)?.birth, at: Date.now(), nonce: Math.random()};
   return JSON.stringify(claim);
 }
 
 /** The pid of the process that made a claim, if it still runs. */
-export async function liveHolder(writer: string | null): Promise<number | undefined> {
-  if (writer === null) return undefined;
-  const claim = JSON.parse(writer) as Claim;
+export async function liveHolder(stored: string | null): Promise<number | undefined> {
+  if (stored === null) return undefined;
+  const claim = JSON.parse(stored) as Claim;
   return (await isAlive(claim)) ? claim.pid : undefined;
 }
 
