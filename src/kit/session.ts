@@ -1,6 +1,6 @@
 import type {Message} from '../protocol/messages.ts';
 import type {Question} from '../protocol/questions.ts';
-import type {SessionState} from '../protocol/results.ts';
+import type {DeniedCall, SessionState} from '../protocol/results.ts';
 import type {Setting, SettingValue} from './settings.ts';
 
 /** An open session as a plugin holds it. The fields are as they were when it was handed over. */
@@ -11,6 +11,8 @@ export interface PluginSession extends SessionState {
   setting<S extends Setting>(setting: S): SettingValue<S>;
   /** What the model would be sent now. */
   messages(): Message[];
+  /** The calls that were denied so far in the current run, its children's included. */
+  denied(): readonly DeniedCall[];
   /** JSON kept with the session under a key of the plugin's choosing. It survives a resume, and follows an undo. */
   data<T>(key: string): T | undefined;
   setData(key: string, value: unknown): Promise<void>;

@@ -140,6 +140,7 @@ export class Session {
       setting: <S extends Setting>(setting: S) =>
         (this.setup.settings[setting.key] as SettingValue<S>) ?? this.services.profile.get(setting),
       messages: () => this.messages(),
+      denied: () => this.denied,
       data: <T>(key: string) => {
         const last = this.#entries.findLast((entry) => entry.kind === 'data' && entry.key === key);
         return (last?.kind === 'data' ? last.value : undefined) as T;

@@ -42,7 +42,8 @@ test('a resumed session keeps the model and toolsets chosen for it, and its fold
   ]);
   await box.run(['-z', 'one', '-m', 'special', '-t', 'terminal', '--yolo']);
 
-  const {stderr} = await box.run(['-r', (await box.json(['sessions', 'list'])).sessions[0].id, '-z', 'two'], {
+  const [{id}] = (await box.json(['sessions', 'list'])).sessions;
+  const {stderr} = await box.run(['-r', id, '-z', 'two'], {
     cwd: elsewhere,
   });
   expect(stderr).toContain(`This session works in ${box.work}`);
@@ -53,7 +54,7 @@ test('a resumed session keeps the model and toolsets chosen for it, and its fold
     expect.stringContaining('Denied'),
   ]);
 
-  await box.run(['-c', '-z', 'three', '--in', '.'], {cwd: elsewhere});
+  await box.run(['-r', id, '-z', 'three', '--in', '.'], {cwd: elsewhere});
   expect(server.requests[4].toolResults[2]).toContain(elsewhere);
   expect(server.requests[4].body.messages[0].content).toContain(elsewhere);
 });
