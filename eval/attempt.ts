@@ -1,6 +1,6 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {copyFileSync, existsSync, mkdirSync, readFileSync} from 'node:fs';
+import {copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {text} from 'node:stream/consumers';
 import {type Contender, hermes, prepare} from '../bench/peers/index.ts';
@@ -53,18 +53,22 @@ export function onServer(
   };
 }
 
-/** Hermes with a copy of the settings and keys in `hermesHome`, which stays untouched. */
+/** Hermes with a copy of the settings and keys in `hermesHome`, which stays untouched, and with its downloads. */
 export function asConfigured(hermesHome: string, flags: string[]): Runner {
+  const isConfined = canConfine();
   return async (prompt, {home, cwd}) => {
     const copy = join(home, '.hermes');
     mkdirSync(copy);
     for (const name of ['config.yaml', '.env']) {
       if (existsSync(join(hermesHome, name))) copyFileSync(join(hermesHome, name), join(copy, name));
     }
+    const downloads = join(hermesHome, 'downloads');
+    if (existsSync(downloads)) symlinkSync(downloads, join(copy, 'downloads'));
     const usageFile = join(home, 'usage.json');
     const args = ['-z', prompt, '--verbose', '--max-turns', String(MOST_STEPS), '--usage-file', usageFile, ...flags];
     const env = {...process.env, HOME: home, HERMES_HOME: copy};
-    const {answer, ...log} = await run(hermes.command, args, cwd, env);
+    const command = isConfined ? confined(hermes.command, home, [downloads]) : hermes.command;
+    const {answer, ...log} = await run(command, args, cwd, env);
     const usage = existsSync(usageFile) && JSON.parse(readFileSync(usageFile, 'utf8'));
     if (!usage?.api_calls) throw noModel(hermes, log.stderr);
     return {answer, steps: usage.api_calls, inputTokens: usage.input_tokens, outputTokens: usage.output_tokens, log};

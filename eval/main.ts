@@ -2,14 +2,13 @@ import {mkdtempSync, rmSync} from 'node:fs';
 import {homedir, tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {isIsolated, requireNamespaces, rerunIsolated} from '../bench/peers/index.ts';
-import {startLlamaServer} from '../test/support/live-model.ts';
+import {LIVE_HOME, LIVE_MODEL, liveModelFile, startLlamaServer} from '../test/support/live-model.ts';
 import {asConfigured, onServer, type Runner} from './attempt.ts';
 import {evaluate} from './evaluate.ts';
 import {readOptions} from './options.ts';
 import {startRelay} from './relay.ts';
-import {SMALL_MODEL, smallModelFile} from './small-model.ts';
 
-const {provider, model, url, small, contextLength, agents, peers, tasks, logs} = readOptions();
+const {provider, model, url, small, embedded, contextLength, agents, peers, tasks, logs} = readOptions();
 const {env} = process;
 
 const report = async (runners: Map<string, Runner>) => console.log(await evaluate(runners, tasks, logs));
@@ -19,9 +18,14 @@ function reportConfigured() {
   return report(new Map([['hermes', asConfigured(env.HERMES_HOME || join(homedir(), '.hermes'), flags)]]));
 }
 
+function reportEmbedded() {
+  liveModelFile();
+  return report(new Map([['hermes', asConfigured(LIVE_HOME, ['--provider', 'local', '--model', LIVE_MODEL])]]));
+}
+
 function reportOnServer(address: string, socketPath?: string) {
   const upstream = {url: new URL(address), key: env.EVAL_API_KEY, socketPath};
-  const served = {name: model ?? SMALL_MODEL, contextLength};
+  const served = {name: model ?? LIVE_MODEL, contextLength};
   return report(new Map(agents.map((agent) => [agent.id, onServer(agent, upstream, served)])));
 }
 
@@ -37,8 +41,9 @@ async function reportIsolated(address: string) {
 
 async function main() {
   if (isIsolated() && env.EVAL_URL) return reportOnServer(env.EVAL_URL, env.EVAL_SOCKET);
+  if (embedded) return reportEmbedded();
   if (peers.length > 0) requireNamespaces();
-  const server = small ? await startLlamaServer(smallModelFile(), contextLength) : undefined;
+  const server = small ? await startLlamaServer(contextLength) : undefined;
   const address = server?.url ?? url;
   try {
     if (!address) await reportConfigured();

@@ -5,6 +5,9 @@ import {errorMessage} from '../protocol/errors.ts';
 import type {Prefix} from '../protocol/sessions.ts';
 import {findContextFiles, readInstructions} from './context-files.ts';
 
+/** The name of the first section of a small model's prompt, which is the same in every folder. */
+export const SMALL_SECTION = 'small model';
+
 const IDENTITY = "You are Hermes, an AI agent that works in the user's terminal. Be direct and brief.";
 
 const TOOL_GUIDANCE = `Do the work yourself with your tools, and look rather than guess. Read a file before you edit it, \
@@ -20,14 +23,16 @@ interface PromptSources extends PromptContext {
   ignoreRules: boolean;
   instructions: string | undefined;
   sections: readonly PromptSection[];
-  now: Date;
+  /** Such as `Mon, 01 Mar 2027`. */
+  today: string;
+  isSmall: boolean;
   mask(text: string): string;
   warn(text: string): void;
 }
 
 /** What changes least comes first, so that even different sessions share a cached start. */
 export async function buildSystemPrompt(sources: PromptSources): Promise<Pick<Prefix, 'system' | 'sections'>> {
-  const {cwd, tools, contextWindow, session, home, ignoreRules, now, mask, warn} = sources;
+  const {cwd, tools, contextWindow, session, home, ignoreRules, today, isSmall, mask, warn} = sources;
   // At about four characters a token, this keeps one file to a quarter of the window.
   const limit = contextWindow ?? DEFAULT_FILE_CHARACTERS;
   const fit = (name: string, text: string) => {
@@ -36,10 +41,16 @@ export async function buildSystemPrompt(sources: PromptSources): Promise<Pick<Pr
   };
 
   const soul = ignoreRules ? undefined : readInstructions(join(home, 'SOUL.md'), warn);
-  const parts: [name: string, text: string | undefined][] = [
-    ['identity', soul ? fit('SOUL.md', soul) : IDENTITY],
-    ['guidance', tools.length > 0 ? TOOL_GUIDANCE : undefined],
-  ];
+  const identity = soul && fit('SOUL.md', soul);
+  const parts: [name: string, text: string | undefined][] = isSmall
+    ? [
+        [SMALL_SECTION, (await import('./small/prompt.ts')).smallSystemPrompt(tools)],
+        ['identity', identity],
+      ]
+    : [
+        ['identity', identity || IDENTITY],
+        ['guidance', tools.length > 0 ? TOOL_GUIDANCE : undefined],
+      ];
   for (const section of sources.sections) {
     try {
       parts.push([section.name, mask((await section.render({cwd, tools, contextWindow, session})) ?? '')]);
@@ -52,7 +63,11 @@ export async function buildSystemPrompt(sources: PromptSources): Promise<Pick<Pr
   }
   parts.push(['instructions', mask(sources.instructions ?? '')]);
   const system = process.platform === 'darwin' ? 'macOS' : process.platform;
-  parts.push(['environment', `Working folder: ${cwd}\nSystem: ${system}\nSession started: ${now.toDateString()}`]);
+  // A small model that is told the folder spells out absolute paths, and gets them wrong.
+  const environment = isSmall
+    ? `Today is ${today}.`
+    : `Working folder: ${cwd}\nSystem: ${system}\nSession started: ${today}`;
+  parts.push(['environment', environment]);
 
   const present = parts.flatMap(([name, text]) => (text?.trim() ? [{name, text: text.trim()}] : []));
   return {

@@ -1,6 +1,7 @@
 import type {Conversation} from '../agent/loop.ts';
 import {errorCode, errorMessage, isHermesError} from '../protocol/errors.ts';
 import type {JsonSchema, Message} from '../protocol/messages.ts';
+import type {ModelRequest} from '../protocol/model.ts';
 import type {Prefix} from '../protocol/sessions.ts';
 import {recordCall} from './model-calls.ts';
 import type {RunScope} from './run-scope.ts';
@@ -10,13 +11,10 @@ import {measureContext, tokenLimit} from './window.ts';
 const MAX_OVERFLOWS_IN_A_ROW = 4;
 
 /** A session as the loop sees it, kept within the model's window. */
-export function conversationOf(
-  run: RunScope,
-  {system, tools}: Prefix,
-  responseSchema: JsonSchema | undefined,
-): Conversation {
+export function conversationOf(run: RunScope, prefix: Prefix, responseSchema: JsonSchema | undefined): Conversation {
   const {session, signal} = run;
   const isEnabled = session.services.profile.get(compressionSettings.enabled);
+  let fitToSmallModel: ((request: ModelRequest) => ModelRequest) | undefined;
   let overflows = 0;
   /** After a compression that failed or did not help, the next try waits until the conversation has grown. */
   let nextTryAt = 0;
@@ -50,12 +48,22 @@ export function conversationOf(
 
   return {
     async nextRequest() {
+      if (session.setup.model.isSmall) {
+        fitToSmallModel ??= await (await import('./small-mode.ts')).beginSmallTurn(run, prefix);
+      }
       // Only here is every call answered, so only here can the user's words be put in.
       await session.saveSteering();
       const messages = session.messages();
       const limit = isEnabled ? tokenLimit(session) : undefined;
       const isFull = limit !== undefined && measureContext(session, messages).tokens > Math.max(limit, nextTryAt);
-      return {system, tools, messages: isFull && (await compress()) ? session.messages() : messages, responseSchema};
+      const {system, tools} = prefix;
+      const request = {
+        system,
+        tools,
+        messages: isFull && (await compress()) ? session.messages() : messages,
+        responseSchema,
+      };
+      return fitToSmallModel?.(request) ?? request;
     },
     async recover(error) {
       if (errorCode(error) !== 'context_overflow' || !isEnabled || ++overflows > MAX_OVERFLOWS_IN_A_ROW) return false;

@@ -1,4 +1,5 @@
-import {buildSystemPrompt} from '../agent/system-prompt.ts';
+import {buildSystemPrompt, SMALL_SECTION} from '../agent/system-prompt.ts';
+import {timeZoneOf} from '../kit/dates.ts';
 import type {ToolSpec} from '../protocol/messages.ts';
 import type {Entry, Prefix} from '../protocol/sessions.ts';
 import type {Session} from './session.ts';
@@ -17,8 +18,11 @@ export async function currentPrefix(session: Session, listed: readonly ToolSpec[
   const {cwd, choice, toolsets, instructions, model, ignoreRules} = session.setup;
   const tools = listed.map(({name, description, parameters}) => ({name, description, parameters}));
   const stored = session.isPromptStale ? undefined : lastPrefix(session.entries);
+  const isSmall = model.isSmall === true;
   const fits =
-    stored && same([stored.cwd, byName(stored.tools), stored.instructions], [cwd, byName(tools), instructions]);
+    stored &&
+    isSmall === (stored.sections[0]?.name === SMALL_SECTION) &&
+    same([stored.cwd, byName(stored.tools), stored.instructions], [cwd, byName(tools), instructions]);
   if (fits && same([stored.choice, stored.toolsets], [choice, toolsets])) return stored;
 
   const {system, sections} = fits
@@ -29,10 +33,11 @@ export async function currentPrefix(session: Session, listed: readonly ToolSpec[
         contextWindow: model.contextWindow,
         session: session.forPlugins(),
         home: services.profile.home,
+        isSmall,
         ignoreRules,
         instructions,
         sections: services.registry.all('prompt section'),
-        now: services.now(),
+        today: timeZoneOf(services.profile).clockAt(services.now()).toUTCString().slice(0, 16),
         mask: (text) => services.mask(text),
         warn: (text) => session.notice('warning', 'prompt', text),
       });

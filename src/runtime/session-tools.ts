@@ -1,6 +1,7 @@
 import type {ToolDefinition} from '../kit/tools.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {bridgeTools} from '../tools/deferred.ts';
+import {forSmallModel, SMALL_TOOLS} from '../tools/small/tools.ts';
 import {isSelected, type RegisteredTool} from '../tools/toolsets.ts';
 import type {Session} from './session.ts';
 import {agentSettings} from './settings.ts';
@@ -17,9 +18,19 @@ export function chooseTools(session: Session, fromSources: readonly RegisteredTo
   const isWanted = selector(session);
   const disabled = profile.get(agentSettings.disabledTools);
   const view = session.forPlugins();
-  return [...registry.all('tool'), ...fromSources.filter(({name}) => !registry.find('tool', name))]
-    .filter((tool) => isWanted(tool.toolset) && !disabled.includes(tool.name) && tool.available?.(view) !== false)
+  const tools = [...registry.all('tool'), ...fromSources.filter(({name}) => !registry.find('tool', name))]
+    .filter((tool) => tool.essential || (isWanted(tool.toolset) && !disabled.includes(tool.name)))
+    .filter((tool) => tool.available?.(view) !== false)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
+  if (!session.setup.model.isSmall) return tools;
+  const isFromClient = (tool: RegisteredTool) => fromSources.includes(tool) && !tool.deferred;
+  return tools.filter((tool) => suitsSmallModel(session, tool) || isFromClient(tool)).map(forSmallModel);
+}
+
+/** Each further tool costs a small model some of its skill, so it gets only those that someone has asked for. */
+function suitsSmallModel({services, setup}: Session, tool: RegisteredTool): boolean {
+  if (tool.name in SMALL_TOOLS || tool.essential || isAlwaysSent(services.profile, tool)) return true;
+  return !['terminal', 'file'].includes(tool.toolset) && setup.toolsets?.includes(tool.toolset) === true;
 }
 
 /** Asks the sources whose toolsets the session has. One that fails is reported, and the run goes on. */

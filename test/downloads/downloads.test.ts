@@ -36,6 +36,8 @@ async function setUp(behaviour = {}, env = (hub) => ({HF_ENDPOINT: hub.url})) {
     response.write(bytes.subarray(start, start + behaviour.stopAfter), () => behaviour.hangs || response.socket.end());
   });
   const hub = await serve((_request, response) => {
+    const busy = behaviour.busy?.shift();
+    if (busy) return response.writeHead(busy, {'retry-after': behaviour.retryAfter ?? '1'}).end();
     const checksum = behaviour.checksum ?? sha256(behaviour.bytes ?? WEIGHTS);
     response
       .writeHead(behaviour.status ?? 302, {location: `${store.url}/blob`, 'x-linked-etag': `"${checksum}"`})
@@ -44,7 +46,7 @@ async function setUp(behaviour = {}, env = (hub) => ({HF_ENDPOINT: hub.url})) {
   const box = sandbox();
   Object.assign(box.env, {HF_TOKEN: 'fake-hub-token'}, env(hub));
   const {profile} = await startRuntime(box);
-  const file = hubFile(profile, {repository: 'maker/tiny', file: 'tiny.gguf'});
+  const file = hubFile(profile, {repository: 'maker/tiny', file: 'tiny.gguf', bytes: 300_000});
   const get = (options) => obtain([file], {profile, purpose: 'The test', yes: true, mayAsk: false, ...options});
   const isWhole = () => readFileSync(file.path).equals(behaviour.bytes ?? WEIGHTS);
   return {box, hub, store, profile, file, get, isWhole};
@@ -90,22 +92,45 @@ test.each([
 
 test.each([
   [{checksum: 'a'.repeat(64)}, {code: 'checksum_mismatch'}],
-  [{status: 401}, {code: 'download_failed', suggestion: expect.stringContaining('HF_TOKEN')}],
+  [{status: 401}, {code: 'download_refused', suggestion: expect.stringContaining('HF_TOKEN')}],
+  [
+    {busy: [429], retryAfter: '86400'},
+    {code: 'download_failed', message: expect.stringContaining('429')},
+  ],
 ])('%j leaves no file', async (behaviour, error) => {
   const {box, file, get} = await setUp(behaviour);
   await expect(get()).rejects.toMatchObject(error);
   expect([file.isPresent(), box.exists(`${file.path}.part`)]).toEqual([false, false]);
 });
 
-test('nothing is fetched without consent', async () => {
-  const {store, profile, get, isWhole} = await setUp();
+test('a busy hub is waited out, before and during the download', async () => {
+  const lines = [];
+  const {get, isWhole} = await setUp({busy: [429, 0, 0, 503]});
+  await get({report: (line) => lines.push(line)});
+  expect(isWhole()).toBe(true);
+  expect(lines.join('\n')).toMatch(/busy \(429\)\. Trying again in 1 s.*Downloading.*busy \(503\)/s);
+});
+
+test.each([
+  ['.cache/huggingface/token', () => ({})],
+  ['hub/token', () => ({HF_HOME: '~/hub'})],
+  ['login', () => ({HF_TOKEN_PATH: '~/login'})],
+])('a login that is saved in %s is used', async (file, env) => {
+  const {box, hub, get} = await setUp({}, ({url}) => ({HF_ENDPOINT: url, HF_TOKEN: '', ...env()}));
+  box.write(`${box.folder}/${file}`, 'fake-saved-token\r\n');
+  await get();
+  expect(hub.requests[0].headers.authorization).toBe('Bearer fake-saved-token');
+});
+
+test('the hub hears nothing without consent', async () => {
+  const {hub, profile, get, isWhole} = await setUp();
   await expect(get({yes: false})).rejects.toMatchObject({
     message: expect.stringContaining('(300 kB)'),
     suggestion: expect.stringContaining('--yes'),
   });
   const session = {setting: () => false, ask: async () => 'no'};
   await expect(get({yes: false, session})).rejects.toMatchObject({code: 'download_declined'});
-  expect(store.gets()).toEqual([]);
+  expect(hub.requests).toEqual([]);
   await profile.set('downloads.auto_accept', true);
   await get({yes: false});
   expect(isWhole()).toBe(true);

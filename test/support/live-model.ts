@@ -1,15 +1,14 @@
 import {execFileSync, spawn, spawnSync} from 'node:child_process';
-import {existsSync, mkdirSync, readFileSync, renameSync, rmSync} from 'node:fs';
+import {existsSync, writeFileSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {basename, join} from 'node:path';
+import {join, resolve} from 'node:path';
 import {setTimeout} from 'node:timers/promises';
-import {convertToGguf} from './gguf.ts';
 import {freePort} from './ports.ts';
 
 const CACHE = process.env.HERMES_LIVE_CACHE ?? join(homedir(), '.cache', 'hermes-live-tests');
-/** The smallest SmolLM2 that was trained to call tools. */
-export const LIVE_MODEL = process.env.HERMES_LIVE_MODEL ?? 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
-const TEMPLATE = new URL('smollm-tools.jinja', import.meta.url);
+/** A Hermes home that holds only downloads. */
+export const LIVE_HOME = join(CACHE, 'home');
+export const LIVE_MODEL = 'HuggingFaceTB/SmolLM3-3B';
 
 const run = (command: string, args: string[]) =>
   execFileSync(command, args, {stdio: ['ignore', 'ignore', 'pipe'], maxBuffer: 2 ** 28});
@@ -29,42 +28,45 @@ function llamaProgram(name: string) {
   return spawnSync(name, ['--help']).error ? condaProgram('llama.cpp', 'llama.cpp=*=cpu*', name) : name;
 }
 
-interface Recipe {
-  repository: string;
-  /** What to fetch beside its settings and tokenizer. */
-  files: string[];
-  quantization: string;
-  chatTemplate(folder: string): string;
+/** The GGUF file of a model, which Hermes itself downloads and converts on first use. */
+export function liveModelFile(model = LIVE_MODEL): string {
+  const env = {...process.env, HERMES_HOME: LIVE_HOME};
+  const pull = [resolve('bin/hermes.cjs'), 'local', 'pull', model, '--yes', '--json'];
+  return JSON.parse(execFileSync(process.execPath, pull, {env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit']}))
+    .path;
 }
 
-/** The path of a model as GGUF, downloaded and converted on first use. */
-export function convertedModel({repository, files, quantization, chatTemplate}: Recipe) {
-  const model = join(CACHE, `${basename(repository)}-${quantization}.gguf`);
-  if (existsSync(model)) return model;
-  const folder = join(CACHE, basename(repository));
-  mkdirSync(folder, {recursive: true});
-  for (const file of ['config.json', 'tokenizer.json', ...files]) {
-    const url = `https://huggingface.co/${repository}/resolve/main/${file}`;
-    run('curl', ['-fsSL', '--retry', '3', '-o', join(folder, file), url]);
-  }
-  convertToGguf(folder, join(folder, 'full.gguf'), chatTemplate(folder));
-  run(llamaProgram('llama-quantize'), [join(folder, 'full.gguf'), join(folder, 'small.gguf'), quantization]);
-  renameSync(join(folder, 'small.gguf'), model);
-  rmSync(folder, {recursive: true});
-  return model;
-}
+const CALLS = String.raw`{{- content.lstrip("\n") -}}
+{%- for call in message.tool_calls or [] -%}
+{{- '<tool_call>\n{"name": "' ~ call.function.name ~ '", "arguments": ' ~ (call.function.arguments | tojson) ~ '}\n</tool_call>' -}}
+{%- endfor -%}
+{{- "<|im_end|>\n" -}}`;
 
-/** A SmolLM2 model at eight bits, with a chat template that adds tools. */
-export function ggufModel(repository = LIVE_MODEL) {
-  const chatTemplate = () => readFileSync(TEMPLATE, 'utf8');
-  return convertedModel({repository, files: ['model.safetensors'], quantization: 'Q8_0', chatTemplate});
+/** The model's own template drops earlier calls from the history, and thinks for minutes on a CPU. */
+const CHANGES: [RegExp, string][] = [
+  [/^/, '{%- set enable_thinking = false -%}'],
+  [/\{% generation %\}.*\{% endgeneration %\}/s, CALLS],
+  [/(?<="tool" -%\}\s*\{\{ .*?)content/, String.raw`"<tool_response>\n" + content + "\n</tool_response>"`],
+];
+
+async function serverTemplate(): Promise<string> {
+  const path = join(CACHE, 'server-template.jinja');
+  if (existsSync(path)) return path;
+  const own = await (await fetch(`https://huggingface.co/${LIVE_MODEL}/resolve/main/chat_template.jinja`)).text();
+  const changed = CHANGES.reduce((template, [place, text]) => {
+    if (!place.test(template)) throw new Error(`The chat template of ${LIVE_MODEL} has changed, at ${place}.`);
+    return template.replace(place, () => text);
+  }, own);
+  writeFileSync(path, changed);
+  return path;
 }
 
 /** llama.cpp's server on a loopback port, sampling greedily so that runs repeat. */
-export async function startLlamaServer(model = ggufModel(), contextLength = 8192) {
+export async function startLlamaServer(contextLength = 8192) {
+  const model = ['--model', liveModelFile(), '--chat-template-file', await serverTemplate()];
   const port = await freePort();
   const options = `--host 127.0.0.1 --port ${port} --ctx-size ${contextLength} --parallel 1 --temp 0 --jinja`;
-  const child = spawn(llamaProgram('llama-server'), ['--model', model, ...options.split(' ')]);
+  const child = spawn(llamaProgram('llama-server'), [...model, ...options.split(' ')]);
   let log = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (data) => {

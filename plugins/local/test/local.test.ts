@@ -1,6 +1,7 @@
 import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {jsonLines, sandbox} from '../../../test/support/sandbox.ts';
+import {exactDetokenizer} from '../src/engine/exact-text.ts';
 import {historyOf} from '../src/engine/history.ts';
 import local from '../src/register.ts';
 import {runtimePackages} from '../src/runtime-package.ts';
@@ -36,6 +37,21 @@ test.each([
   ['hf:maker/big/b-00001-of-00002.gguf', ['b-00001-of-00002.gguf', 'b-00002-of-00002.gguf']],
 ])('%s names files on the hub', (name, files) => {
   expect(locateWeights(name, undefined).hub.map(({file}) => file)).toEqual(files);
+});
+
+test.each(['smollm3-3b', 'HuggingFaceTB/SmolLM3-3B', 'https://huggingface.co/HuggingFaceTB/SmolLM3-3B/'])(
+  '%s names a repository of safetensors',
+  (name) => expect(locateWeights(name, undefined)).toEqual({repository: 'HuggingFaceTB/SmolLM3-3B'}),
+);
+
+test('text comes out as the model wrote it, with its spaces and split characters', () => {
+  const tokens = ['git', 'Ġadd', 'Ġ.', "Ġ'", 'Ġ?', 'Ċ', 'Ã', '©', '<tool_call>', '<|im_end|>'];
+  const detokenize = exactDetokenizer({
+    fileInfo: {metadata: {tokenizer: {ggml: {model: 'gpt2', tokens}}}},
+    getTokenAttributes: (token) => ({normal: token < 8, userDefined: token === 8}),
+  });
+  expect(detokenize([...tokens.keys()])).toBe("git add . ' ?\né<tool_call>");
+  expect(detokenize([0, 9], true)).toBe('git<|im_end|>');
 });
 
 test('a name that is no model says why', () => {

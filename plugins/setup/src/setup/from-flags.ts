@@ -1,7 +1,16 @@
 import {decodeText, type PluginApi, UsageError} from 'hermes/kit';
 import {cleanKey, findKeys} from '../keys.ts';
-import {currentModel, type Draft, findProvider, OWN_SERVER, openPlanned, type Plan, requireProvider} from './plan.ts';
-import {type Context, verify} from './verify.ts';
+import {
+  currentModel,
+  type Draft,
+  EMBEDDED,
+  findProvider,
+  OWN_SERVER,
+  openPlanned,
+  type Plan,
+  requireProvider,
+} from './plan.ts';
+import {type Context, fetchEmbedded, verify} from './verify.ts';
 import {offeredModels} from './wizard.ts';
 
 export interface ChoiceFlags {
@@ -68,6 +77,7 @@ export async function runUnattended(context: Context, draft: Draft | undefined):
     await verify(context, await api.openModel({}));
     return undefined;
   }
+  if (draft.provider.name === EMBEDDED) draft.model ??= await fetchEmbedded(context);
   const models = await offeredModels(context, draft);
   const names = models.map(({name}) => name);
   const recommended = draft.provider.recommended?.find((name) => names.length === 0 || names.includes(name));

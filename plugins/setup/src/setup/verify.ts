@@ -11,17 +11,21 @@ export interface Context {
 }
 
 interface LocalModels {
-  prepare(name: string, options: Omit<ObtainOptions, 'profile' | 'purpose'>): Promise<void>;
+  prepare(name: string | undefined, options: Omit<ObtainOptions, 'profile' | 'purpose'>): Promise<string>;
 }
 
 export const tell = (text: string) => void process.stderr.write(`${inert(text)}\n`);
 
-/** Fetches an embedded model, and makes sure with a real request that the model answers. */
-export async function verify({api, yes, isInteractive, signal}: Context, model: Model): Promise<void> {
-  if (model.provider === EMBEDDED) {
-    const local = await api.service<LocalModels>('local-models');
-    await local?.prepare(model.name, {yes, signal, report: tell, mayAsk: isInteractive});
-  }
+/** Fetches the embedded model of this name, or else the best one that can be had, and gives its name. */
+export async function fetchEmbedded({api, yes, isInteractive, signal}: Context, name?: string) {
+  const local = await api.service<LocalModels>('local-models');
+  return local?.prepare(name, {yes, signal, report: tell, mayAsk: isInteractive});
+}
+
+/** Makes sure with a real request that the model answers. */
+export async function verify(context: Context, model: Model): Promise<void> {
+  const {signal} = context;
+  if (model.provider === EMBEDDED) await fetchEmbedded(context, model.name);
   await withSpinner(`Testing ${model.name}…`, () => tryModel(model, signal));
   tell(`${model.name} answers.`);
 }

@@ -12,7 +12,7 @@ import {
 } from './plan.ts';
 import {askKey, askModel, askText, choose, type Option} from './questions.ts';
 import type {Survey} from './survey.ts';
-import {type Context, tell, verify} from './verify.ts';
+import {type Context, fetchEmbedded, tell, verify} from './verify.ts';
 
 /** Resolves with a tested plan, or with undefined for the model that is already set. */
 type Path = () => Promise<Plan | undefined>;
@@ -70,6 +70,7 @@ async function complete(context: Context, start: Draft): Promise<Plan> {
   if (draft.provider.name === OWN_SERVER) {
     draft.baseUrl ??= await askText('Its address, usually ending in /v1:', savedAddress(api, draft.provider), signal);
   }
+  if (draft.provider.name === EMBEDDED) draft.model ??= await fetchEmbedded(context);
   for (;;) {
     try {
       const models = await offeredModels(context, draft);
