@@ -90,7 +90,10 @@ test('the hub hears nothing until the user agrees', async () => {
     ['local', 'pull', SMOL],
     ['--provider', 'local', '-m', SMOL, '-z', 'Hi'],
   ]) {
-    expect(await box.run(args)).toMatchObject({code: 2, stderr: expect.stringMatching(/6\.2 GB.*--yes/s)});
+    expect(await box.run(args)).toMatchObject({
+      code: args[0] === 'local' ? 2 : 1,
+      stderr: expect.stringMatching(/6\.2 GB.*--yes/s),
+    });
   }
   await box.json(['local', 'list']);
   expect(hub.requests).toEqual([]);

@@ -1,6 +1,7 @@
 import {createHash} from 'node:crypto';
-import {createReadStream, createWriteStream, renameSync, rmSync, statSync} from 'node:fs';
+import {closeSync, createReadStream, openSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {basename} from 'node:path';
+import {Writable} from 'node:stream';
 import {pipeline} from 'node:stream/promises';
 import {errorCode, errorMessage, HermesError, isHermesError} from '../../protocol/errors.ts';
 import {readTextIfExists, writeFileAtomic} from '../files.ts';
@@ -96,14 +97,21 @@ async function receive(source: Source, remote: Remote, part: string, options: Fe
     throw refusal(source, response);
   }
   let received = continues ? offset : 0;
-  const file = createWriteStream(part, {flags: continues ? 'a' : 'w'});
-  const done = pipeline(response, file, {signal: options.signal});
-  response.on('data', (chunk: Buffer) => {
-    received += chunk.length;
-    options.onProgress(received, remote.bytes);
+  const file = openSync(part, continues ? 'a' : 'w');
+  // Written at once, since a stream drops what it has buffered when the connection breaks.
+  const keep = new Writable({
+    write(chunk: Buffer, _encoding, done) {
+      try {
+        writeFileSync(file, chunk);
+        received += chunk.length;
+        options.onProgress(received, remote.bytes);
+        done();
+      } catch (error) {
+        done(error as Error);
+      }
+    },
   });
-  // The next attempt measures the file, so no write may still be on its way.
-  await done.finally(() => file.closed || new Promise<void>((closed) => file.once('close', closed)));
+  await pipeline(response, keep, {signal: options.signal}).finally(() => closeSync(file));
   if (received < (remote.bytes ?? 0)) throw new Error('the server sent less than it announced');
 }
 
