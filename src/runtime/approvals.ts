@@ -5,6 +5,7 @@ import type {DeniedCall} from '../protocol/results.ts';
 import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
 import type {CheckedCall, Permit, PipelineHost} from '../tools/pipeline.ts';
+import {authorshipOf} from './authorship.ts';
 import {shownRemedy} from './remedy.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
@@ -38,6 +39,7 @@ async function hear(run: RunScope, call: CheckedCall): Promise<Hearing> {
   const {lifecycle} = run.session.services;
   return new Hearing({tool: call.tool.name, effects: await effectsOf(call)}, rulesOf(run.session), {
     objections: (paths) => lifecycle.beforeOverwrite({...aboutCall(run, call), paths}),
+    authorship: authorshipOf(run.session),
   });
 }
 

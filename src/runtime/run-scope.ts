@@ -8,6 +8,8 @@ export interface RunScope {
   signal: AbortSignal;
   /** What the model said and the store refused. */
   unsavedReply?: string;
+  /** Saves what the run's tool calls have learnt. If that fails, later calls only ask more. */
+  atEnd?(): Promise<void>;
 }
 
 /** The fields that every lifecycle event of a run carries. */

@@ -38,6 +38,7 @@ export async function submitPrompt(session: Session, prompt: Prompt): Promise<Re
       // A caller that asked for JSON must never be handed anything else as the answer.
       response = respond(run, format ? '' : unfinishedAnswer(session, start), failure);
     }
+    await run.atEnd?.().catch(() => {});
     await session.services.lifecycle.notify('post_llm_call', {...aboutRun(run), prompt: prompt.text, response});
     return response;
   });

@@ -1,8 +1,10 @@
 import type {AdmittedCall} from '../agent/loop.ts';
 import type {ToolContext, ToolDefinition} from '../kit/tools.ts';
 import type {ToolCall} from '../protocol/messages.ts';
+import {realPath} from '../tools/permissions/places.ts';
 import {admitCall} from '../tools/pipeline.ts';
 import {authorize, authorizeUnasked, recordDenial} from './approvals.ts';
+import {authorshipToUpdate} from './authorship.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import {agentSettings} from './settings.ts';
 
@@ -31,6 +33,7 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
   const {lifecycle} = session.services;
   // A rule that the user has just added, or an approval just removed, holds for the very next call.
   session.services.refresh();
+  let endChange: (() => void) | undefined;
   return admitCall(toolCall, {
     tools,
     contextFor: (callId) => toolContext(run, callId),
@@ -44,11 +47,21 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
     authorize: (call) => authorize(run, call),
     async beforeRun(call, {isReadOnly, paths}) {
       const isWatched = session.services.registry.handlers('pre_change').length > 0;
-      if (!isWatched || (await isReadOnly())) return;
-      await lifecycle.notify('pre_change', {...aboutCall(run, call), paths: await paths()});
+      const mayAskLater = session.root.setup.permissions !== 'yolo';
+      if (!(isWatched || mayAskLater) || (await isReadOnly())) return;
+      const named = await paths();
+      const authorship = mayAskLater ? authorshipToUpdate(run) : undefined;
+      await Promise.all([
+        authorship?.beforeChange(realPath(session.setup.cwd), named, {env: session.services.childEnv()}),
+        lifecycle.notify('pre_change', {...aboutCall(run, call), paths: named}),
+      ]);
+      if (!run.signal.aborted) endChange = authorship?.startChange();
     },
-    afterCall: async (call, result) =>
-      void (await lifecycle.notify('post_tool_call', {...aboutCall(run, call), result})),
+    async afterCall(call, result) {
+      // A hook that formats the file just written works for the session too.
+      await lifecycle.notify('post_tool_call', {...aboutCall(run, call), result});
+      endChange?.();
+    },
     persist: (entry) => session.append(entry),
     emit: (event) => session.emit(event),
   });

@@ -1,5 +1,8 @@
-import {oneLine} from '../../kit/text.ts';
+import {relative} from 'node:path';
+import {oneLine, plural} from '../../kit/text.ts';
 import type {Effect, PermissionMode} from '../../protocol/permissions.ts';
+import {Authorship} from './git/authorship.ts';
+import {isIgnored} from './git/repository.ts';
 import {escapeGlob} from './glob.ts';
 import {approver, type Context, caughtBy, kindOf} from './patterns.ts';
 import {type Folders, locate, Places} from './places.ts';
@@ -14,6 +17,8 @@ export interface Rules extends Folders {
 
 /** What the policy cannot tell from a call and the rules alone. */
 export interface Witnesses {
+  /** Without it, no uncommitted change is the session's own. */
+  authorship?: Authorship;
   /** The plugins' reasons to ask before these paths are deleted or overwritten. */
   objections?(paths: string[]): Promise<{reason: string; paths: string[]}[]>;
 }
@@ -86,6 +91,11 @@ function explain(steps: Step[]): string {
   return [...reasons.slice(0, REASONS_SHOWN), ...more].join('; ');
 }
 
+function describeLoss([first, ...others]: string[]): string | undefined {
+  const more = others.length > 0 ? ` and ${plural(others.length, 'other file')}` : '';
+  return first && `discards changes that this session did not make, in ${oneLine(first, 200)}${more}`;
+}
+
 /** Decides whether one tool call runs, asks or is refused. A call without effects counts as a read. */
 export class Hearing {
   readonly #effects: readonly Effect[];
@@ -117,7 +127,10 @@ export class Hearing {
       return {action: 'refuse', cause: 'deny_rule', reason: `matches approvals.deny: ${oneLine(denial, 200)}`};
     }
 
-    if (rules.mode !== 'yolo') await this.#hearObjections(steps);
+    if (rules.mode !== 'yolo') {
+      await this.#askGit(steps);
+      await this.#hearObjections(steps);
+    }
     const needed = questionsAbout(steps, rules, this.#context);
     this.#neededConsent = needed.length > 0;
     const questions = unanswered(needed, rules, this.#context);
@@ -152,6 +165,20 @@ export class Hearing {
       .then((lists) => lists.flat())
       .then((steps) => (steps.length > 0 ? steps : [reads]));
     return this.#steps;
+  }
+
+  async #askGit(steps: Step[]): Promise<void> {
+    const {env} = this.#rules;
+    const authorship = this.#witnesses.authorship ?? new Authorship();
+    for (const step of steps) {
+      if (step.isOrdinaryIfIgnored && step.file && (await isIgnored(step.file.real, {env}))) step.level = 'ordinary';
+      if (!step.discards || step.level === 'dangerous') continue;
+      const reason = await Promise.all(step.discards.map((each) => authorship.othersChangesIn(each, {env}))).then(
+        (lists) => describeLoss(lists.flat().map((path) => relative(this.#context.places.cwd, path))),
+        () => 'may discard uncommitted work, and git cannot tell which',
+      );
+      if (reason) Object.assign(step, {level: 'dangerous', reason});
+    }
   }
 
   async #hearObjections(steps: Step[]): Promise<void> {

@@ -10,6 +10,15 @@ export interface Spelling {
   open: boolean;
 }
 
+/** Uncommitted changes that a git command throws away. */
+export interface Discard {
+  folder: string;
+  pathspecs: readonly string[];
+  loses: 'unstaged' | 'staged' | 'both';
+  /** The first of `pathspecs` is a branch or a commit instead, if there is one of that name. */
+  mayBeBranch?: boolean;
+}
+
 /** One thing that a call would do. Each is judged and approved by itself. */
 export interface Step {
   level: Level;
@@ -32,6 +41,10 @@ export interface Step {
   changes?: readonly string[];
   /** What `changes` hold now would be gone. */
   overwrites?: boolean;
+  /** It is dangerous if any of these changes is not the session's own. */
+  discards?: readonly Discard[];
+  /** It deletes a folder, which is taken for a build's output if git ignores it. */
+  isOrdinaryIfIgnored?: boolean;
   summary?: string;
 }
 

@@ -8,6 +8,7 @@ import {NETWORK} from './network.ts';
 import {type Input, type Outcome, READS, RUNS} from './outcome.ts';
 import {PACKAGE_MANAGERS} from './packages.ts';
 import {READERS} from './readers.ts';
+import {RUNNERS} from './runners.ts';
 import {SERVICES} from './services.ts';
 import {SYSTEM} from './system.ts';
 import {WRAPPERS} from './wrappers.ts';
@@ -24,6 +25,7 @@ const TABLES = [
   PACKAGE_MANAGERS,
   SERVICES,
   FRAMEWORKS,
+  RUNNERS,
   {git, hermes},
 ];
 

@@ -1,4 +1,5 @@
 import {type Argument, isKnown, literal, textsOf} from '../shell/argument.ts';
+import {lossBy} from './git-discards.ts';
 import {type Options, parseOptions} from './options.ts';
 import {
   DELETES_RECURSIVELY,
@@ -62,7 +63,9 @@ const SUBCOMMANDS: Record<string, Judge> = {
   submodule: (options, action) =>
     action === 'foreach'
       ? {...RUNS, scripts: [textsOf(options.operands.slice(1)).join(' ')]}
-      : /^(|status|summary)$/.test(action) && READS,
+      : /^(deinit|update)$/.test(action) && parseOptions(options.operands).has('-f --force')
+        ? DISCARDS
+        : /^(|status|summary)$/.test(action) && READS,
   worktree: (options, action) => {
     if (action === 'remove' && options.has('-f --force')) return DISCARDS;
     return action === 'list' ? READS : action === 'add' && writing(options.operands.slice(1, 2));
@@ -117,7 +120,9 @@ function flagsFirst(subcommand: Argument, args: Argument[]): Argument[][] {
 export function git(args: Argument[]): Outcome {
   const global = parseOptions(args, '-C -c --git-dir --work-tree --namespace --config-env', true);
   const [subcommand = literal(''), ...rest] = global.operands;
-  const outcome = subcommandOutcome(subcommand.text, rest, args);
+  const discards = lossBy(subcommand.text, rest);
+  // Another repository's changes cannot be looked up from the folder.
+  const outcome = discards && global.has('--git-dir') ? DISCARDS : subcommandOutcome(subcommand.text, rest, args);
   const settings = textsOf(global.values('-c')).filter((setting) => !HARMLESS_SETTING.test(setting));
   const scripts = settings.flatMap((setting) => {
     const [, alias] = /^alias\.[^=]+=(.*)/is.exec(setting) ?? [];
@@ -128,6 +133,7 @@ export function git(args: Argument[]): Outcome {
   return {
     ...(isSteered && outcome.level === 'read-only' ? RUNS : outcome),
     scripts: [...scripts, ...(outcome.scripts ?? [])],
+    discards,
     folders: global.values('-C --work-tree'),
     alsoKnownAs: [global.operands, ...flagsFirst(subcommand, rest)],
   };

@@ -1,5 +1,5 @@
 import {basename} from 'node:path';
-import {ANYTHING, type Argument, textsOf} from '../shell/argument.ts';
+import {ANYTHING, type Argument, DOWNLOADED, literal, textsOf} from '../shell/argument.ts';
 import {FRAMEWORK_SCRIPTS} from './frameworks.ts';
 import {parseOptions} from './options.ts';
 import {
@@ -9,7 +9,10 @@ import {
   type Outcome,
   READS,
   RUNS,
+  RUNS_DOWNLOAD,
+  type Source,
   type Table,
+  type Target,
   unresolved,
   writing,
 } from './outcome.ts';
@@ -20,9 +23,26 @@ const RECURSIVE_DELETE_CALL = /\b(rmtree|rm_rf|remove_tree)\s*\(|\brm(dir)?(Sync
 const isStdin = (script: Argument | undefined) => !script || /^(-|\/dev\/stdin|\/dev\/fd\/0)$/.test(script.text);
 const isPipe = (script: Argument | undefined) => script?.text.startsWith('/dev/fd/') && !isStdin(script);
 
-function shellScript(script: Argument | undefined, input: Input | undefined): Outcome {
+/** A call that deletes or writes a file, in Python, JavaScript and their like, with a path that leads up or from the root. */
+const FILE_CALL =
+  /\b(?:(rmtree|rm_rf|rm(?:Sync)?|rmdir(?:Sync)?)|remove|unlink(?:Sync)?|writeFile(?:Sync)?|(open))\(\s*['"]((?:\.\.\/|\/)[^'"\n{$]{1,500})['"]\s*(,\s*(?:mode=)?['"][wa]|[,)])/g;
+
+/** The files outside its own folder that a program plainly deletes or writes. */
+export function filesChangedBy(code: string): Target[] {
+  return [...code.matchAll(FILE_CALL)].flatMap(([, deletesTree, opens, path = '', after = '']): Target[] => {
+    if (opens && after.length === 1) return [];
+    return [{path: literal(path), ...(deletesTree && {entry: true, whole: true, deletes: 'tree'}), mustExist: true}];
+  });
+}
+
+function shellScript([script, ...args]: Argument[], input: Input | undefined, isSourced = false): Outcome {
   if (isPipe(script)) return RUNS_PIPED_CODE;
-  if (!isStdin(script) || !input || input.from === 'file') return RUNS;
+  const running = (paths: Argument[]): Outcome => ({
+    ...RUNS,
+    opens: paths.map((path) => ({kind: 'shell', path, args, isSourced})),
+  });
+  if (script && !isStdin(script)) return running([script]);
+  if (!input || input.from === 'file') return running(input?.files ?? []);
   return input.text === ANYTHING ? RUNS_PIPED_CODE : {...RUNS, scripts: [input.text]};
 }
 
@@ -30,7 +50,11 @@ function shell(args: Argument[], input: Input | undefined): Outcome {
   const words = args.map((arg) => (/^\+[a-z]+$/i.test(arg.text) ? {...arg, text: `-${arg.text.slice(1)}`} : arg));
   const options = parseOptions(words, '-o -O --rcfile --init-file', true);
   const [first, , ...parameters] = options.operands;
-  if (!options.has('-c')) return shellScript(options.has('-s') ? undefined : first, input);
+  if (!options.has('-c')) {
+    const outcome = shellScript(options.has('-s') ? [] : options.operands, input);
+    // `-n` only checks the syntax.
+    return options.has('-n') ? {...outcome, opens: []} : outcome;
+  }
   const own = options.has('-i --rcfile --init-file') ? RUNS : READS;
   return {...own, scripts: [first?.text ?? ANYTHING], parameters};
 }
@@ -43,11 +67,14 @@ function interpreter(code: string, valued = ''): Classifier {
     const inline = textsOf(options.values(code));
     const readsStdin = inline.length === 0 && isStdin(script);
     if (readsStdin && input && input.from !== 'file') inline.push(input.text);
+    if (inline.includes(DOWNLOADED)) return RUNS_DOWNLOAD;
     if (inline.includes(ANYTHING) || (inline.length === 0 && isPipe(script))) return RUNS_PIPED_CODE;
     if (inline.length === 0 && FRAMEWORK_SCRIPTS.test(basename(script?.text ?? ''))) {
       return {...RUNS, commands: [options.operands]};
     }
-    return inline.some((text) => RECURSIVE_DELETE_CALL.test(text)) ? DELETES_RECURSIVELY : RUNS;
+    const opens = inline.map((text): Source => ({kind: 'inline code', text}));
+    if (script && !readsStdin && inline.length === 0 && !options.has('-m')) opens.push({kind: 'code', path: script});
+    return {...(inline.some((text) => RECURSIVE_DELETE_CALL.test(text)) ? DELETES_RECURSIVELY : RUNS), opens};
   };
 }
 
@@ -66,7 +93,7 @@ const python: Classifier = (args, input) => {
 const streamEditor: Classifier = (args, input) => {
   const outcome = interpreter('-e -E', '-I -M -r')(args, input);
   const options = parseOptions(args, '-e -E -I -M -r', true);
-  return outcome === RUNS && options.has('-i') ? writing(options.operands) : outcome;
+  return outcome.level === 'ordinary' && options.has('-i') ? writing(options.operands) : outcome;
 };
 
 export const INTERPRETERS: Table = {
@@ -76,7 +103,7 @@ export const INTERPRETERS: Table = {
     const outcome = shell(args, input);
     return outcome.level === 'read-only' ? {...outcome, ...RUNS} : outcome;
   },
-  'source .': ([script], input) => shellScript(script, input),
+  'source .': (args, input) => shellScript(args, input, true),
   'python pypy': python,
   'node nodejs tsx ts-node': interpreter('-e -p --eval --print', '-r --require --import'),
   'perl ruby': streamEditor,

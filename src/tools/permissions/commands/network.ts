@@ -1,4 +1,4 @@
-import {type Argument, literal, textsOf} from '../shell/argument.ts';
+import {type Argument, DOWNLOADED, literal, textsOf} from '../shell/argument.ts';
 import {type Options, parseOptions} from './options.ts';
 import {dangerous, type Outcome, RUNS, SENDS, type Table, writing} from './outcome.ts';
 
@@ -20,7 +20,11 @@ function staysLocal(options: Options): boolean {
   return urls.length > 0 && urls.every((url) => LOOPBACK.test(url)) && !isRerouted;
 }
 
-const saved = (files: Argument[]) => writing(files.filter(({text}) => text !== '-'));
+const saved = (files: Argument[]) =>
+  writing(
+    files.filter(({text}) => text !== '-'),
+    {text: DOWNLOADED},
+  );
 
 function curl(args: Argument[]): Outcome {
   const options = parseOptions(args, CURL_VALUED);

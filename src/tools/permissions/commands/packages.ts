@@ -1,6 +1,7 @@
 import {literal} from '../shell/argument.ts';
 import {parseOptions} from './options.ts';
 import {type Classifier, INSTALLS_GLOBALLY, PUBLISHES, READS, RUNS, type Table, writing} from './outcome.ts';
+import {PACKAGE_FLAGS, packageRun} from './runners.ts';
 import {subcommands} from './subcommands.ts';
 import {packageRunner} from './wrappers.ts';
 
@@ -10,21 +11,31 @@ const pipInstall: Classifier = (args) => {
   return writing(options.values('-t --target --prefix --root'));
 };
 
-export const PACKAGE_MANAGERS: Table = {
-  'npm pnpm yarn bun': subcommands(
+const nodePackageCommand = subcommands(
+  [
+    ['publish --dry-run', RUNS],
+    ['publish|unpublish|deprecate, npm publish, owner|dist-tag|access add|rm|set|grant|revoke', PUBLISHES],
+    ['exec|x|dlx', packageRunner],
+    ['ls|list|view|info|outdated|why|explain|root|prefix, config get|list', READS],
+    ['run|run-script|test|start', RUNS],
     [
-      ['publish --dry-run', RUNS],
-      ['publish|unpublish|deprecate, npm publish, owner|dist-tag|access add|rm|set|grant|revoke', PUBLISHES],
-      ['exec|x|dlx', packageRunner],
-      ['ls|list|view|info|outdated|why|explain|root|prefix, config get|list', READS],
-      ['run|run-script|test|start', RUNS],
-      [
-        'global add|remove|upgrade, install|i|add|uninstall|remove|rm|un|update|up|upgrade|link -g|--global|--location',
-        INSTALLS_GLOBALLY,
-      ],
+      'global add|remove|upgrade, install|i|add|uninstall|remove|rm|un|update|up|upgrade|link -g|--global|--location',
+      INSTALLS_GLOBALLY,
     ],
-    {valued: '-w -C -F --prefix --workspace --filter --cwd --dir --registry'},
-  ),
+  ],
+  {valued: PACKAGE_FLAGS},
+);
+
+const nodePackageManager =
+  (isNpm: boolean): Classifier =>
+  (args, input) => {
+    const outcome = nodePackageCommand(args, input);
+    return outcome.level !== 'ordinary' || outcome.commands ? outcome : {...outcome, opens: packageRun(isNpm, args)};
+  };
+
+export const PACKAGE_MANAGERS: Table = {
+  npm: nodePackageManager(true),
+  'pnpm yarn bun': nodePackageManager(false),
   pip: subcommands([
     ['install|uninstall', pipInstall],
     ['list|show|freeze|check', READS],

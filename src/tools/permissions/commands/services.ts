@@ -9,6 +9,7 @@ import {
   CONTROLS_SERVICES,
   DESTROYS_DATA,
   dangerous,
+  housekeeping,
   PUBLISHES,
   READS,
   RUNS,
@@ -57,8 +58,9 @@ export const SERVICES: Table = {
   'docker podman nerdctl': subcommands(
     [
       ['push, image|compose|manifest push, build|buildx --push', PUBLISHES],
-      ['rm|rmi, * prune, container|image|volume|network rm|remove, compose down -v|--volumes', DESTROYS_DATA],
-      ['stop|kill|restart, container stop|kill|restart', CONTROLS_SERVICES],
+      ['* prune, volume rm|remove, compose down -v|--volumes', DESTROYS_DATA],
+      ['rm|rmi, container|image|network rm|remove', housekeeping(DESTROYS_DATA.reason)],
+      ['stop|kill|restart, container stop|kill|restart', housekeeping(CONTROLS_SERVICES.reason)],
       ['run|create --privileged', dangerous('runs a privileged container')],
       ['exec, compose exec|run', inContainer],
       ['ps|images|logs|inspect|version|info, container|image|volume|network|compose ls|ps|logs|inspect', READS],

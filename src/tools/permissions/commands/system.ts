@@ -1,6 +1,6 @@
 import {OWN_JOB, textsOf} from '../shell/argument.ts';
 import {parseOptions} from './options.ts';
-import {CHANGES_SYSTEM, CONTROLS_SERVICES, dangerous, READS, RUNS, type Table} from './outcome.ts';
+import {CHANGES_SYSTEM, CONTROLS_SERVICES, dangerous, housekeeping, READS, RUNS, type Table} from './outcome.ts';
 import {subcommands} from './subcommands.ts';
 
 const KILLS = dangerous('kills processes');
@@ -13,7 +13,9 @@ export const SYSTEM: Table = {
     const {operands, has} = parseOptions(args, '-s -n');
     if (args[0]?.text === '-0' || (has('-l -L') && args.length <= 2)) return READS;
     const isOwnJob = operands.every(({text}) => text === OWN_JOB || text.startsWith('%'));
-    return isOwnJob && operands.length > 0 && !args.slice(1).some(({text}) => /^-\d/.test(text)) ? RUNS : KILLS;
+    return isOwnJob && operands.length > 0 && !args.slice(1).some(({text}) => /^-\d/.test(text))
+      ? RUNS
+      : housekeeping(KILLS.reason);
   },
   'pkill killall killall5 xkill kill-port fkill': KILLS,
   fuser: (args) => (parseOptions(args).has('-k --kill') ? KILLS : RUNS),

@@ -1,9 +1,19 @@
 import {ANYTHING, type Argument, isKnown, SOME_NAME, textsOf} from '../shell/argument.ts';
 import {parseOptions} from './options.ts';
-import {type Classifier, dangerous, type Input, type Outcome, READS, RUNS, type Table, writing} from './outcome.ts';
+import {
+  type Classifier,
+  dangerous,
+  housekeeping,
+  type Input,
+  type Outcome,
+  READS,
+  RUNS,
+  type Table,
+  writing,
+} from './outcome.ts';
 
 const AS_ANOTHER_USER = dangerous('runs as another user');
-const DELETES_LIST = dangerous('deletes files that another command lists');
+const DELETES_LIST = housekeeping('deletes files that another command lists');
 
 interface Wrapper {
   /** Its flags that take a value. */

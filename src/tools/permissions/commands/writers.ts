@@ -6,7 +6,7 @@ import {
   type Classifier,
   DELETES_RECURSIVELY,
   DESTROYS_DATA,
-  dangerous,
+  housekeeping,
   type Outcome,
   READS,
   readsUnless,
@@ -17,6 +17,7 @@ import {
 } from './outcome.ts';
 
 const HERE = literal('.');
+const SLIGHTLY = {keeps: true, isSlight: true};
 
 /** Changes each of its operands. */
 const editor =
@@ -48,7 +49,7 @@ function copy(args: Argument[], valued = ''): Outcome {
 
 function remove(args: Argument[], isRecursive: boolean): Outcome {
   const {operands} = parseOptions(args);
-  const removal = writing(operands, {entry: true, whole: true});
+  const removal = writing(operands, {entry: true, whole: true, deletes: isRecursive ? 'tree' : 'file'});
   const isOwnTemporary = ({text}: Argument) => text.split(sep).includes(FRESH_NAME) && !text.includes('..');
   const isHarmless = !isRecursive || (operands.length > 0 && operands.every(isOwnTemporary));
   return isHarmless ? removal : {...removal, ...DELETES_RECURSIVELY};
@@ -58,9 +59,9 @@ function changeMode(args: Argument[]): Outcome {
   // `chmod -x file` has a mode that looks like a flag.
   const options = parseOptions(args.map((arg) => (/^-[rwxXst]+$/.test(arg.text) ? literal('a') : arg)));
   const [mode, ...files] = options.operands;
-  const outcome = writing(options.has('--reference') ? options.operands : files, {keeps: true});
+  const outcome = writing(options.has('--reference') ? options.operands : files, SLIGHTLY);
   const opensUp = /^0?[0-7]?[0-7]{2}[2367]$|^0?[2-7][0-7]{3}$|[ao][ug]*[+=][rx]*w|[+=][rwx]*s/.test(mode?.text ?? '');
-  return opensUp ? {...outcome, ...dangerous('gives everyone write access, or sets setuid')} : outcome;
+  return opensUp ? {...outcome, ...housekeeping('gives everyone write access, or sets setuid')} : outcome;
 }
 
 function tar(args: Argument[]): Outcome {
@@ -87,14 +88,15 @@ function rsync(args: Argument[]): Outcome {
 }
 
 export const WRITERS: Table = {
-  touch: editor('-d -r -t --date --reference', {keeps: true}),
-  mkdir: editor('-m --mode', {keeps: true}),
+  touch: editor('-d -r -t --date --reference', SLIGHTLY),
+  mkdir: editor('-m --mode', SLIGHTLY),
   truncate: editor('-s -r --size --reference'),
-  tee: (args) => writing(parseOptions(args).operands, {keeps: parseOptions(args).has('-a --append')}),
+  tee: (args, input) =>
+    writing(parseOptions(args).operands, {keeps: parseOptions(args).has('-a --append'), text: input?.text}),
   'sponge mkfifo dos2unix unix2dos': editor(),
   'rmdir unlink trash': editor('', {entry: true, whole: true}),
   rm: (args) => remove(args, parseOptions(args).has('-r -R --recursive')),
-  rimraf: (args) => remove(args, true),
+  'rimraf del-cli premove': (args) => remove(args, true),
   'shred srm': DESTROYS_DATA,
   cp: (args) => copy(args),
   install: (args) => (parseOptions(args).has('-d') ? editor('-m -o -g')(args, undefined) : copy(args, '-m -o -g')),
@@ -113,7 +115,7 @@ export const WRITERS: Table = {
     });
   },
   chmod: changeMode,
-  'chown chgrp': (args) => writing(parseOptions(args).operands.slice(1), {keeps: true}),
+  'chown chgrp': (args) => writing(parseOptions(args).operands.slice(1), SLIGHTLY),
   dd: (args) => writing(args.flatMap((arg) => (arg.text.startsWith('of=') ? {...arg, text: arg.text.slice(3)} : []))),
   'tar gtar bsdtar': tar,
   unzip: (args) => {

@@ -2,6 +2,8 @@
 export const SOME_NAME = '\ue000';
 /** Stands for a part that could be anything: a flag, an absolute path, more shell code. */
 export const ANYTHING = '\ue001';
+/** Stands for what `curl` or `wget` fetches. */
+export const DOWNLOADED = `${ANYTHING}\ue002`;
 /** What `$!` expands to. */
 export const OWN_JOB = `${SOME_NAME}job`;
 /** What `<(…)` expands to. */
@@ -21,7 +23,8 @@ export interface Argument {
 export const literal = (text: string): Argument => ({text, source: text});
 export const textsOf = (args: readonly Argument[]) => args.map((arg) => arg.text);
 export const isKnown = (text: string) => !text.includes(SOME_NAME) && !text.includes(ANYTHING);
-export const readable = (text: string) => text.replaceAll(SOME_NAME, '…').replaceAll(ANYTHING, '…');
+export const readable = (text: string) =>
+  text.replaceAll(DOWNLOADED, '…').replaceAll(SOME_NAME, '…').replaceAll(ANYTHING, '…');
 
 /** Whether a path stays below the folder that it is relative to, going by its text. */
 export const isLocal = (text: string) => !/^[/~]|(^|\/)\.\.(\/|$)/.test(text) && !text.includes(ANYTHING);

@@ -1,7 +1,8 @@
 import {parseOptions} from '../commands/options.ts';
 import {isFolder} from '../places.ts';
-import {ANYTHING, type Argument, SOME_NAME, textsOf} from './argument.ts';
+import {ANYTHING, type Argument, isKnown, SOME_NAME, textsOf} from './argument.ts';
 import {enter} from './files.ts';
+import type {Ledger} from './ledger.ts';
 import type {Scope} from './scope.ts';
 
 const DECLARATIONS = /^(export|declare|typeset|local|readonly)$/;
@@ -46,9 +47,10 @@ export function bindingsOf(name: string, args: Argument[], input: string | undef
   return bind(names, input === SOME_NAME ? SOME_NAME : ANYTHING);
 }
 
-/** Follows `cd` and its kin. `mayBeNew` says that an earlier command could have made the folder. */
-export function moveShell(name: string, args: Argument[], scope: Scope, mayBeNew: () => boolean): void {
-  if (name === 'shift') scope.parameters = args.length === 0 ? scope.parameters?.slice(1) : undefined;
+/** Follows `cd` and its kin. */
+export function moveShell(name: string, args: Argument[], scope: Scope, ledger: Ledger): void {
+  if (name === 'shift' && scope.parameters?.length)
+    scope.parameters = args.length === 0 ? scope.parameters?.slice(1) : undefined;
   if (name === 'set' && args.some(({text}) => text === '--' || !/^[-+]|^pipefail$/.test(text))) {
     scope.parameters = undefined;
   }
@@ -58,7 +60,9 @@ export function moveShell(name: string, args: Argument[], scope: Scope, mayBeNew
   const before = scope.get('PWD');
   const path = name === 'popd' ? scope.get('DIRSTACK') : named === '-' ? scope.get('OLDPWD') : named;
   const targets = scope.folders.map((folder) => enter(folder, path));
-  const succeeds = targets.every(isFolder) || mayBeNew();
+  // An earlier command could have made the folder.
+  const succeeds = targets.every(isFolder) || ledger.steps.some((step) => step.level !== 'read-only');
+  scope.mayBeLost ||= targets.some((target) => isKnown(target) && !isFolder(target) && !ledger.makes(target));
   scope.folders = [...new Set(succeeds ? targets : [...targets, ...scope.folders])];
   scope.set('OLDPWD', before);
   if (name !== 'cd') scope.set('DIRSTACK', name === 'pushd' ? before : ANYTHING);

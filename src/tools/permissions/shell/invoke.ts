@@ -1,6 +1,8 @@
 import {basename, dirname} from 'node:path';
 import {classify} from '../commands/classify.ts';
 import {type Input, type Outcome, ordinary, READS, unresolved} from '../commands/outcome.ts';
+import {sweepOutcome} from '../scripts/housekeeping.ts';
+import {openSource} from '../scripts/open.ts';
 import {ANYTHING, type Argument, isKnown, literal, textsOf} from './argument.ts';
 import {type Binding, bindingOf, bindingsOf, COMMAND_VARIABLES, moveShell, steersPrograms} from './builtins.ts';
 import {enter} from './files.ts';
@@ -18,6 +20,8 @@ export interface Shell {
   ledger: Ledger;
   /** Judges shell code that a command runs. */
   source(code: string, scope: Scope, input?: Input): void;
+  /** A new shell, which knows none of this one's functions. */
+  another(): Shell;
 }
 
 export interface Invocation {
@@ -77,10 +81,14 @@ export function invoke(shell: Shell, {assignments, words, input, scope, outer}: 
   const forms = [words, ...(assignments.length > 0 ? [all] : [])];
   if (name !== program.source) forms.push([literal(name), ...args]);
   for (const plain of outcome.alsoKnownAs ?? []) forms.push([literal(name), ...plain]);
-  ledger.command(outcome, identity, forms.flatMap(disguisesOf));
 
   const folders = scope.folders.map((folder) => textsOf(outcome.folders ?? []).reduce(enter, folder));
-  for (const target of outcome.writes ?? []) ledger.write(target, folders, identity);
+  ledger.command(outcome, identity, forms.flatMap(disguisesOf), folders);
+  for (const target of outcome.writes ?? []) {
+    const sweep = target.deletes && sweepOutcome(target, folders, scope.mayBeLost && !ledger.isInScript, ledger.places);
+    if (sweep && (outcome.level !== 'dangerous' || ledger.isInScript)) ledger.command(sweep, identity);
+    ledger.write(target, folders, identity);
+  }
   const targets = new Set(outcome.writes?.flatMap(({path, entry}) => (entry ? [] : path)));
   const opens = !LEAVES_FILES_CLOSED.test(name);
   for (const arg of name === 'echo' || name === 'printf' ? [] : args) {
@@ -90,7 +98,7 @@ export function invoke(shell: Shell, {assignments, words, input, scope, outer}: 
   }
 
   for (const binding of bindingsOf(name, args, input?.text, scope)) assign(shell, binding, scope, identity);
-  moveShell(name, args, scope, () => ledger.steps.some((step) => step.level !== 'read-only'));
+  moveShell(name, args, scope, ledger);
 
   const childScope = () => {
     if (IN_THIS_SHELL.test(name)) return environment;
@@ -99,6 +107,12 @@ export function invoke(shell: Shell, {assignments, words, input, scope, outer}: 
     child.parameters = outcome.parameters && textsOf(outcome.parameters);
     return child;
   };
+  const sources = [...(outcome.opens ?? [])];
+  if (name !== program.text && !outcome.opaque) sources.push({kind: 'program', path: program, args});
+  for (const source of sources) {
+    const isSourced = 'isSourced' in source && source.isSourced;
+    openSource(source, {shell, scope: isSourced ? () => environment : childScope, identity, input});
+  }
   for (const command of outcome.commands ?? []) {
     const start = command.findIndex(({text}) => !/^[a-z_]\w*=/i.test(text));
     const split = start < 0 ? command.length : start;

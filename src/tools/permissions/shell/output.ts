@@ -1,17 +1,21 @@
 import {dirname, isAbsolute, join} from 'node:path';
 import {parseOptions} from '../commands/options.ts';
-import {FRESH_NAME} from '../places.ts';
-import {ANYTHING, type Argument, isKnown, isLocal, SOME_NAME, textsOf} from './argument.ts';
+import {FRESH_NAME, realPath} from '../places.ts';
+import {ANYTHING, type Argument, DOWNLOADED, isKnown, isLocal, SOME_NAME, textsOf} from './argument.ts';
 import type {Scope} from './scope.ts';
 
+const MAX_PRINTED = 100_000;
 const NAME_PRINTERS = /^(date|basename|whoami|hostname|uname|nproc|seq|uuidgen|wc|id|expr)$/;
 const LINE_FILTERS = /^(sort|uniq|head|tail|grep|egrep|fgrep|tac|shuf)$/;
 const GIT_NAME_PRINTERS = /^(ls-files|rev-parse|rev-list|merge-base|describe|branch|symbolic-ref|tag)$/;
 
 function printf([format = '', ...values]: string[]): string {
   const slots = format.match(/%./g) ?? [];
-  if (slots.some((slot) => slot !== '%s') || /\\[^n]/.test(format) || values.length > slots.length) return ANYTHING;
-  return format.replaceAll('\\n', '\n').replace(/%s/g, () => values.shift() ?? '');
+  if (slots.some((slot) => slot !== '%s') || /\\[^n]/.test(format)) return ANYTHING;
+  const fill = () => format.replaceAll('\\n', '\n').replace(/%s/g, () => values.shift() ?? '');
+  let text = fill();
+  while (slots.length > 0 && values.length > 0 && text.length < MAX_PRINTED) text += fill();
+  return values.length > 0 ? ANYTHING : text;
 }
 
 function mktemp(args: Argument[], temp: string): string {
@@ -34,10 +38,13 @@ export function outputOf(words: Argument[], input: string | undefined, scope: Sc
   const texts = textsOf(args);
   if (name === 'echo') {
     const text = texts.join(' ').replace(/^(-[neE]+ )+/, '');
-    return text.includes('\\') || args.some((arg) => arg.glob) ? ANYTHING : `${text}\n`;
+    const lines = /^-\w*e/.test(texts[0] ?? '') ? text.replaceAll('\\n', '\n') : text;
+    return lines.includes('\\') || args.some((arg) => arg.glob) ? ANYTHING : `${lines}\n`;
   }
   if (name === 'printf') return printf(texts);
   if (name === 'cat' && args.length === 0) return input ?? ANYTHING;
+  if (name === 'curl' || name === 'wget') return DOWNLOADED;
+  if (/^(realpath|readlink -f) \/[^ ]*$/.test([name, ...texts].join(' '))) return realPath(texts.at(-1) ?? '');
   if (name === 'pwd') return scope.get('PWD');
   // The top of the repository is, for most people, the folder that they work in.
   if (name === 'git' && texts.includes('--show-toplevel')) return scope.get('PWD');

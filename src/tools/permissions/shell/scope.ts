@@ -1,9 +1,10 @@
 import type {Environment} from '../../../kit/profile.ts';
-import {ANYTHING, isLocal, OWN_JOB, SOME_NAME} from './argument.ts';
+import {ANYTHING, isKnown, isLocal, OWN_JOB, SOME_NAME} from './argument.ts';
 
 const MAX_FOLDERS = 8;
 const MAX_VALUE_LENGTH = 65_536;
 const NUMERIC = /^([?$#]|RANDOM|SECONDS|LINENO|E?UID|PPID|BASHPID|EPOCHSECONDS)$/;
+const SET_BY_SHELL = /^(BASH|OSTYPE$|MACHTYPE$|HOST|OPT|REPLY$|[^a-zA-Z])/;
 
 /** What is known of a shell at one point of a script. */
 export class Scope {
@@ -11,6 +12,10 @@ export class Scope {
   folders: readonly string[];
   /** Its positional parameters from `$1` on, when they are known. */
   parameters: readonly string[] | undefined;
+  /** A `cd` to a folder that is not there may have failed, with nothing to stop what follows. */
+  mayBeLost = false;
+  /** What a variable without a value stands for. */
+  unset = ANYTHING;
   readonly env: Environment;
   #variables = new Map<string, string>();
 
@@ -24,17 +29,25 @@ export class Scope {
   }
 
   get(name: string): string {
-    if (/^[1-9]$/.test(name)) return this.parameters?.[Number(name) - 1] ?? ANYTHING;
+    if (/^[1-9]$/.test(name)) return this.parameters?.[Number(name) - 1] ?? (this.#countsParameters ? '' : ANYTHING);
     if (name === '@' || name === '*') return this.parameters?.join(' ') ?? ANYTHING;
     if (name === '!') return OWN_JOB;
     if (NUMERIC.test(name)) return SOME_NAME;
     const assigned = this.#variables.get(name);
     if (assigned !== undefined) return assigned;
     if (name === 'PWD') return this.folders.length === 1 ? (this.folders[0] ?? ANYTHING) : ANYTHING;
-    return (Object.hasOwn(this.env, name) ? this.env[name] : undefined) ?? ANYTHING;
+    return (
+      (Object.hasOwn(this.env, name) ? this.env[name] : undefined) ?? (SET_BY_SHELL.test(name) ? ANYTHING : this.unset)
+    );
+  }
+
+  /** An unknown parameter may turn out to be several. */
+  get #countsParameters(): boolean {
+    return this.parameters?.every(isKnown) ?? false;
   }
 
   isSet(name: string): boolean {
+    if (/^[1-9]$/.test(name) && this.#countsParameters) return Number(name) <= (this.parameters?.length ?? 0);
     return this.#variables.has(name) || Object.hasOwn(this.env, name) || /^([^a-zA-Z_]|PWD$)/.test(name);
   }
 
@@ -46,6 +59,7 @@ export class Scope {
   fork(): Scope {
     const copy = new Scope(this.folders, this.env);
     copy.parameters = this.parameters;
+    copy.mayBeLost = this.mayBeLost;
     copy.#variables = new Map(this.#variables);
     return copy;
   }
@@ -61,7 +75,11 @@ export class Scope {
       changed ||= merged !== ours;
       this.#variables.set(name, merged);
     }
-    if (this.parameters !== other.parameters) this.parameters = undefined;
+    if (this.parameters && this.parameters !== other.parameters) {
+      this.parameters = undefined;
+      changed = true;
+    }
+    this.mayBeLost ||= other.mayBeLost;
     this.folders = folders.length > MAX_FOLDERS ? [ANYTHING] : folders;
     return changed;
   }

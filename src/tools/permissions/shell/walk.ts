@@ -3,6 +3,7 @@ import {
   type Command,
   type For,
   forEachChild,
+  type If,
   type ParsedScript,
   parse,
   type Redirection,
@@ -11,12 +12,14 @@ import {
 } from 'unbash';
 import {isInside} from '../../../kit/files.ts';
 import {shellQuote} from '../../../kit/text.ts';
-import {dangerous, type Input, READS, unresolved} from '../commands/outcome.ts';
+import {housekeeping, type Input, READS, RUNS_DOWNLOAD, unresolved} from '../commands/outcome.ts';
 import {type Places, realPath} from '../places.ts';
 import type {Step} from '../steps.ts';
-import {ANYTHING, isKnown, SOME_NAME, textsOf} from './argument.ts';
+import {ANYTHING, type Argument, DOWNLOADED, isKnown, SOME_NAME, textsOf} from './argument.ts';
+import {itemsTaken, truthOf} from './branches.ts';
+import {pathsOf} from './files.ts';
 import {assign, invoke, type Shell} from './invoke.ts';
-import {Ledger, TooComplex} from './ledger.ts';
+import {isTooComplex, Ledger, TooComplex} from './ledger.ts';
 import {outputOf} from './output.ts';
 import {Scope} from './scope.ts';
 import {type Expansion, expandWord, heredocValue, wordValue} from './words.ts';
@@ -41,9 +44,14 @@ class Walker implements Shell {
 
   source(code: string, scope: Scope, input?: Input): void {
     this.ledger.spend(code.length / 64);
-    if (code.includes(ANYTHING)) this.ledger.command(unresolved('runs shell code that is not known in advance'));
+    if (code.includes(DOWNLOADED)) this.ledger.command(RUNS_DOWNLOAD);
+    else if (code.includes(ANYTHING)) this.ledger.command(unresolved('runs shell code that is not known in advance'));
     else if (!isKnown(code)) this.ledger.command({level: 'ordinary', reason: 'runs shell code built from file names'});
-    if (code !== ANYTHING) this.#walk(parse(code), scope, input);
+    if (code !== ANYTHING && code !== DOWNLOADED) this.#walk(parse(code), scope, input);
+  }
+
+  another(): Shell {
+    return new Walker(this.ledger);
   }
 
   /** A function that the script never calls by name may still be run, by `xargs` or a trap. */
@@ -75,11 +83,10 @@ class Walker implements Shell {
       case 'Pipeline':
         return node.commands.reduce<Input | undefined>((piped, command) => {
           const inner = node.commands.length > 1 ? this.#fork(scope) : scope;
-          return {text: this.#walk(command, inner, piped), from: 'pipe'};
+          return {text: this.#walk(command, inner, piped), from: 'pipe', files: this.#filesPrintedBy(command, inner)};
         }, input)?.text;
       case 'AndOr':
-        this.#chain(node, scope, input);
-        return;
+        return this.#chain(node, scope, input);
       case 'Redirected':
         return this.#walk(node.command, scope, this.#redirect(node.redirects, scope, input));
       case 'Subshell':
@@ -93,17 +100,14 @@ class Walker implements Shell {
         else this.ledger.command(unresolved('is nested too deeply to check'));
         return;
       }
-      case 'If': {
-        this.#walk(node.clause, scope, input);
-        const branches = [node.then, ...node.elif].map((branch) => ({branch, inner: this.#fork(scope)}));
-        for (const {branch, inner} of branches) this.#walk(branch, inner, input);
-        if (node.else) this.#walk(node.else, scope, input);
-        for (const {inner} of branches) scope.merge(inner);
+      case 'If':
+        this.#choose(node, scope, input);
+        return;
+      case 'Case': {
+        const items = this.ledger.isInScript ? itemsTaken(node, this.#asCondition(scope)) : node.items;
+        for (const child of [node.word, ...items]) this.#maybe(scope, (inner) => this.#walk(child, inner, input));
         return;
       }
-      case 'Case':
-        for (const child of [node.word, ...node.items]) this.#maybe(scope, (inner) => this.#walk(child, inner, input));
-        return;
       case 'For':
       case 'Select':
         this.#each(node, scope, input);
@@ -149,15 +153,56 @@ class Walker implements Shell {
     while (this.#maybe(scope, walk));
   }
 
-  #chain({commands, operators}: AndOr, scope: Scope, input: Input | undefined): void {
+  /** In a condition, a variable that nothing has set is empty. */
+  #asCondition(scope: Scope): Expansion {
+    return this.#expansion(Object.assign(this.#fork(scope), {unset: ''}));
+  }
+
+  /** A script often holds many tasks and runs the one that its arguments name. A command line is meant as a whole. */
+  #truthOf(node: SyntaxNode, scope: Scope): boolean | undefined {
+    return this.ledger.isInScript ? truthOf(node, this.#asCondition(scope)) : undefined;
+  }
+
+  #choose(node: If, scope: Scope, input: Input | undefined): void {
+    const taken: Scope[] = [];
+    let last = node.else;
+    for (const {clause, then} of [node, ...node.elif]) {
+      this.#walk(clause, scope, input);
+      const holds = this.#truthOf(clause, scope);
+      if (holds) {
+        last = then;
+        break;
+      }
+      if (holds === false) continue;
+      const inner = this.#fork(scope);
+      this.#walk(then, inner, input);
+      taken.push(inner);
+    }
+    if (last) this.#walk(last, scope, input);
+    for (const inner of taken) scope.merge(inner);
+  }
+
+  /** Returns what the chain prints, where it only changes folder before its last command, as `cd x && pwd` does. */
+  #chain({commands, operators}: AndOr, scope: Scope, input: Input | undefined): string | undefined {
     const exits: Scope[] = [];
+    const nameOf = (command: SyntaxNode) => (command.type === 'Command' ? (command.name?.value ?? '') : undefined);
+    let printed: string | undefined;
+    let holds: boolean | undefined;
     for (const [index, command] of commands.entries()) {
       if (operators[index - 1] === '||') for (const exit of exits) scope.merge(exit);
-      this.#walk(command, scope, input);
-      const seldomFails = command.type === 'Command' && /^(cd|mkdir|)$/.test(command.name?.value ?? '');
+      if (holds === (operators[index - 1] === '||')) continue;
+      const {mayBeLost} = scope;
+      printed = this.#walk(command, scope, input);
+      holds = index === 0 ? this.#truthOf(command, scope) : undefined;
+      // The operator after a `cd` deals with its failure.
+      if (operators[index] && nameOf(command) === 'cd') scope.mayBeLost = mayBeLost;
+      const seldomFails = ['cd', 'mkdir', ''].some((name) => name === nameOf(command));
       if (operators[index] === '||' || (operators[index] && !seldomFails)) exits.push(this.#fork(scope));
     }
     for (const exit of exits) scope.merge(exit);
+    return operators.every((operator, at) => operator === '&&' && nameOf(commands[at] as SyntaxNode) === 'cd')
+      ? printed
+      : undefined;
   }
 
   #each({name, wordlist, body}: For | Select, scope: Scope, input: Input | undefined): void {
@@ -189,12 +234,12 @@ class Walker implements Shell {
       if (operator === '<<<') feed(redirect, {text: wordValue(target, expansion), from: 'text'});
       for (const path of operator === '<<<' ? [] : expandWord(target, expansion)) {
         if (operator.endsWith('&') && /^(\d+-?|-)$/.test(path.text)) continue;
-        if (/^\/dev\/(tcp|udp)\//.test(path.text)) this.ledger.command(dangerous('opens a network connection'));
+        if (/^\/dev\/(tcp|udp)\//.test(path.text)) this.ledger.command(housekeeping('opens a network connection'));
         else if (operator !== '<') this.ledger.write({path, keeps: operator.endsWith('>>')}, scope.folders);
         else {
           const [part] = target.parts ?? [];
           const piped = part?.type === 'ProcessSubstitution' && expansion.printed(part.script);
-          feed(redirect, piped === false ? {text: ANYTHING, from: 'file'} : {text: piped, from: 'pipe'});
+          feed(redirect, piped === false ? {text: ANYTHING, from: 'file', files: [path]} : {text: piped, from: 'pipe'});
           this.ledger.read(path, scope.folders);
         }
       }
@@ -215,9 +260,28 @@ class Walker implements Shell {
     const input = this.#redirect(node.redirects, scope, inherited);
     invoke(this, {assignments, words, input, scope, outer: {spellings: [], dependsOnLine: Boolean(input)}});
     const body = this.#functions.get(words[0]?.text ?? '');
-    if (!body) return outputOf(words, input?.text, scope, this.ledger.places.temp);
-    this.#call(body, textsOf(words.slice(1)), scope, input);
-    return ANYTHING;
+    if (body) this.#call(body, textsOf(words.slice(1)), scope, input);
+    const printed = body ? ANYTHING : outputOf(words, input?.text, scope, this.ledger.places.temp);
+    this.#saveOutput(node.redirects, printed, scope);
+    return printed;
+  }
+
+  /** Notes what a command prints into a file, in case the line goes on to run that file. */
+  #saveOutput(redirects: readonly Redirection[], printed: string, scope: Scope): void {
+    for (const redirect of redirects) {
+      if (redirect.type !== 'Redirect' || redirect.descriptor || !redirect.target) continue;
+      if (!/^>[>|]?$/.test(redirect.operator)) continue;
+      for (const path of expandWord(redirect.target, this.#expansion(scope)).flatMap((each) =>
+        pathsOf(each, scope.folders),
+      )) {
+        this.ledger.texts.write(path, printed, redirect.operator === '>>');
+      }
+    }
+  }
+
+  #filesPrintedBy(node: SyntaxNode, scope: Scope): Argument[] | undefined {
+    if (node.type !== 'Command' || node.name?.value !== 'cat') return undefined;
+    return node.args.flatMap((word) => expandWord(word, this.#expansion(scope)));
   }
 
   #call(body: SyntaxNode, parameters: string[] | undefined, scope: Scope, input: Input | undefined): void {
@@ -251,8 +315,7 @@ export function commandSteps(effect: {command: string; cwd: string}, places: Pla
     walker.source(command, scope);
     walker.finish();
   } catch (error) {
-    // A RangeError is the stack, or an argument list, running out.
-    if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
+    if (!isTooComplex(error)) throw error;
     ledger.command(unresolved('is too long or too deeply nested to check'));
   }
   if (ledger.steps.length === 0) ledger.command(READS);

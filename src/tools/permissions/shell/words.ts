@@ -23,7 +23,7 @@ const QUOTED_PARAMETERS = /^"\$(@|\{@\})"$/;
 function parameterValue(part: ParameterExpansionPart, expansion: Expansion): string {
   const {parameter, prefix, index, operation} = part;
   if (prefix === '#') return SOME_NAME;
-  if (prefix || index) return ANYTHING;
+  if (prefix || (index && parameter !== 'BASH_SOURCE')) return ANYTHING;
   const value = expansion.scope.get(parameter);
   if (!operation) return value;
   if (operation.type === 'Default') {
@@ -33,6 +33,14 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
     return isMissing ? wordValue(operation.operand, expansion) : value;
   }
   if (operation.type === 'Remove' && operation.operator === '##' && operation.operand.text === '*/') return SOME_NAME;
+  if (
+    operation.type === 'Remove' &&
+    operation.operator === '%' &&
+    operation.operand.text === '/*' &&
+    /^(0|BASH_SOURCE)$/.test(parameter)
+  ) {
+    return value.replace(/\/[^/]*$/, '');
+  }
   const isTrim = operation.type === 'Remove' && operation.operator.startsWith('%');
   const isRename = operation.type === 'Replace' && isLocal(wordValue(operation.replacement, expansion));
   return isLocal(value) && (isTrim || isRename || operation.type === 'CaseModification') ? SOME_NAME : ANYTHING;

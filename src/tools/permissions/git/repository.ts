@@ -1,0 +1,86 @@
+import {existsSync} from 'node:fs';
+import {dirname, join} from 'node:path';
+import {HermesError} from '../../../protocol/errors.ts';
+
+/** A tracked file that differs from the last commit. */
+export interface ChangedFile {
+  /** Absolute. */
+  path: string;
+  isStaged: boolean;
+  /** The file differs from what is staged. */
+  isModified: boolean;
+  /** The object ids of its content in the last commit and in the index. */
+  committed: string;
+  staged: string;
+}
+
+export interface GitOptions {
+  env: Record<string, string | undefined>;
+  signal?: AbortSignal | undefined;
+}
+
+const TIMEOUT_MS = 20_000;
+
+/** The top folder of the repository that holds a folder. This starts no process. */
+export function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+}
+
+/** Git runs here without consent and without confinement, so it must start nothing that a repository configures. */
+async function git(cwd: string, args: string[], {env, signal}: GitOptions) {
+  const {runProcess} = await import('../../../kit/process.ts');
+  const inherited = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const chunks: Buffer[] = [];
+  const {exitCode, stopped} = await runProcess('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    env: {...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none'},
+    signal,
+    timeoutMs: TIMEOUT_MS,
+    onStdout: (chunk) => chunks.push(chunk),
+  });
+  // Exit code 1 is git's "no" or "none".
+  if (stopped || exitCode > 1) throw new HermesError('git_failed', `git could not read the repository in ${cwd}.`);
+  return {isYes: exitCode === 0, records: Buffer.concat(chunks).toString().split('\0').slice(0, -1)};
+}
+
+/** Flags that switch off the repository's own filters, which git would run to compare a file. The user's stay. */
+async function withoutFilters(folder: string, options: GitOptions): Promise<string[]> {
+  const query = ['config', '-z', '--show-scope', '--name-only', '--get-regexp', String.raw`^filter\.`];
+  const {records} = await git(folder, query, options);
+  const keys = records.filter((_, at) => at % 2 === 1 && !/^(system|global)$/.test(records[at - 1] ?? ''));
+  if (keys.some((key) => key.includes('='))) throw new HermesError('git_failed', 'A filter cannot be switched off.');
+  return keys.flatMap((key) => ['-c', `${key}=`]);
+}
+
+/** The changed files among those that `pathspecs` name from `folder`; with none, all of the repository's. */
+export async function changedFiles(folder: string, pathspecs: readonly string[], options: GitOptions) {
+  const status = '-c status.showStash=true status --porcelain=v2 -z -uno --no-renames --ignore-submodules=dirty';
+  const flags = await withoutFilters(folder, options);
+  const {records} = await git(folder, [...flags, ...status.split(' '), '--', ...pathspecs], options);
+  const top = repositoryOf(folder) ?? folder;
+  const files = records.flatMap((record): ChangedFile[] => {
+    const fields = record.split(' ');
+    const [kind, states = ''] = fields;
+    if (kind !== '1' && kind !== 'u') return [];
+    const [committed = '', staged = ''] = kind === '1' ? fields.slice(6) : [];
+    const path = join(top, fields.slice(kind === '1' ? 8 : 10).join(' '));
+    return [{path, isStaged: states[0] !== '.', isModified: states[1] !== '.', committed, staged}];
+  });
+  return {files, hasStash: records.some((record) => record.startsWith('# stash '))};
+}
+
+export async function isRevision(folder: string, name: string, options: GitOptions): Promise<boolean> {
+  return (await git(folder, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`], options))
+    .isYes;
+}
+
+/** False also when git cannot tell. */
+export async function isIgnored(path: string, options: GitOptions): Promise<boolean> {
+  const top = repositoryOf(dirname(path));
+  if (!top) return false;
+  return git(top, ['check-ignore', '--quiet', '--', path], options).then(
+    ({isYes}) => isYes,
+    () => false,
+  );
+}
