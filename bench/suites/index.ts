@@ -1,4 +1,5 @@
 export {chat} from './chat.ts';
+export {checkpoints} from './checkpoints.ts';
 export {core} from './core.ts';
 export {diagnostics} from './diagnostics.ts';
 export {kanban} from './kanban.ts';

@@ -1,8 +1,12 @@
-import {lstatSync, rmdirSync, rmSync} from 'node:fs';
-import {dirname, join, resolve} from 'node:path';
-import {HermesError, isInside, oneLine, type PluginApi, resolveLinks, UsageError, withFileLock} from 'hermes/kit';
-import {checkpointSettings} from './settings.ts';
-import {ShadowGit} from './shadow-git.ts';
+import {basename, resolve} from 'node:path';
+import {HermesError, isInside, oneLine, type PluginApi, plural, resolveLinks, UsageError} from 'hermes/kit';
+import {diffOf} from './diff.ts';
+import {type Change, changesBetween, hasSameContent} from './folder/changes.ts';
+import {type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';
+import {DRAFT, putBack} from './folder/put-back.ts';
+import {completeFirstFormat} from './store/first-format.ts';
+import {type CheckpointRow, Store} from './store/store.ts';
+import {isOfFile, isRemote, nameIn, presentStateOf} from './working-folder.ts';
 
 export interface Checkpoint {
   /** 1 is the newest. */
@@ -12,175 +16,157 @@ export interface Checkpoint {
   label: string;
 }
 
-type Stored = Checkpoint & {ref: string; tree: string};
+export interface Restored {
+  restored: string[];
+  removed: string[];
+  /** Files that differ from the checkpoint but were too large to save, and are left as they are. */
+  unsaved?: string[];
+}
 
-const MAX_FILES = 50_000;
+/** The checkpoint of an unfinished rollback has no number yet, so the same command finishes that rollback. */
+const numbered = (all: CheckpointRow[]) => all.filter(({restoring}) => restoring === null);
 
-/** The saved states of one working folder. */
+/** The saved states of one working folder, as the user lists, compares and restores them. */
 export class Checkpoints {
   readonly #api: PluginApi;
-  readonly #git: ShadowGit;
+  readonly #root: string;
 
   constructor(api: PluginApi, cwd: string) {
-    // A folder of the same name here is another folder.
-    if (api.childEnv().TERMINAL_ENV?.toLowerCase() === 'ssh')
+    if (isRemote(api))
       throw new UsageError('checkpoints_unavailable', 'Checkpoints do not work with the ssh back end.');
     this.#api = api;
-    this.#git = new ShadowGit(api, cwd);
+    this.#root = resolveLinks(cwd);
   }
 
   async list(): Promise<Checkpoint[]> {
-    return (await this.#stored()).map(({ref, tree, ...checkpoint}) => checkpoint);
-  }
-
-  save(label: string): Promise<void> {
-    return this.#locked(async () => {
-      await this.#keep(await this.#capture(), label);
-      await this.#git.run(['gc', '--auto', '--quiet']);
-    });
+    if (!Store.exists(this.#api, this.#root)) return [];
+    const all = await this.#withStore((store) => store.all());
+    return numbered(all).map(({id, created_at, label}, index) => ({number: index + 1, id, created_at, label}));
   }
 
   /** What has changed since a checkpoint. */
   diff(reference: string): Promise<string> {
-    return this.#locked(async () => {
-      const {tree} = await this.#find(reference);
-      return this.#api.mask(await this.#git.run(['diff-tree', '-r', '-p', tree, await this.#capture(tree)]));
+    return this.#withCheckpoint(reference, async (store, checkpoint) => {
+      const {saved, present} = await this.#compare(store, checkpoint);
+      const changes = changesBetween(saved, present).filter(isOfFile);
+      let diff = '';
+      for await (const [change, content] of store.contentsOf(changes, ({before}) => before))
+        diff += diffOf(change, nameIn(this.#root, change.path), content);
+      return this.#api.mask(diff);
     });
   }
 
-  /** Puts the folder, or one path in it, back. The state before that becomes checkpoint 1. */
-  restore(reference: string, path?: string): Promise<{restored: string[]; removed: string[]}> {
-    const git = this.#git;
-    if (path && !isInside(git.cwd, resolve(git.cwd, path)))
-      throw new UsageError('path_not_in_checkpoint', `${path} is outside ${git.cwd}, so no checkpoint holds it.`);
-    return this.#locked(async () => {
-      const target = await this.#find(reference);
-      const now = await this.#capture(target.tree);
-      const changed = (kinds: string) =>
-        git.list([
-          'diff-tree',
-          '-r',
-          '-z',
-          '--name-only',
-          `--diff-filter=${kinds}`,
-          now,
-          target.tree,
-          '--',
-          path ?? '.',
-        ]);
-      const [restored, added] = [await changed('AMT'), await changed('D')];
-      if (restored.length + added.length === 0) {
-        if (path) await this.#requireSaved(target, path);
-        return {restored, removed: []};
-      }
+  /** Puts the folder, or one path in it, back. The state before that becomes checkpoint 1, and none is deleted. */
+  restore(reference: string, path?: string): Promise<Restored> {
+    return this.#withCheckpoint(reference, async (store, target) => {
+      const {saved, present, whole, named} = await this.#compare(store, target);
+      const scope = path === undefined ? undefined : resolve(this.#root, path);
+      const findChanges = () => changesBetween(saved, present).filter((change) => isWithin(scope, change));
+      const changes = findChanges();
+      if (scope && changes.length === 0) this.#requireHeld(saved, scope, reference);
 
-      await this.#keep(now, `Rolling back to "${oneLine(target.label, 50)}"`);
-      await git.run(['read-tree', target.tree], {index: 'restore'});
-      await git.run(['checkout-index', '--force', '-z', '--stdin'], {index: 'restore', paths: restored});
-      // By the restored ignore rules: a file that was only hidden from the checkpoint is not a new one.
-      const visible = new Set(await git.visibleFiles());
-      const removed = added.filter((file) => visible.has(file));
-      for (const file of removed) this.#remove(file);
-      return {restored, removed};
+      const undoable = changes.filter(({before, after}) => before.kind !== 'unsaved' && after.kind !== 'unsaved');
+      if (undoable.length > 0 && !(await isOnlyHalfDone(store, target, undoable))) {
+        const label = `Rolling back to "${oneLine(target.label, 50)}"`;
+        await store.add({
+          label,
+          session_id: target.session_id,
+          origin: 'rollback',
+          restoring: target.serial,
+          whole,
+          named,
+        });
+        await store.recordUse(false);
+      }
+      // Saving may have met a file that cannot be read, which must then be left alone.
+      return this.#putBack(store, findChanges());
     });
+  }
+
+  async #putBack(store: Store, changes: Change[]): Promise<Restored> {
+    const {restored, removed, failed} = await putBack(changes, (files) =>
+      store.contentsOf(files, ({before}) => before),
+    );
+    await store.finishRollback();
+    const nameOf = (path: string) => nameIn(this.#root, path);
+    if (failed.size > 0) {
+      const reasons = [...failed].slice(0, 10).map(([path, reason]) => `\n  ${nameOf(path)}: ${reason}`);
+      const done = `Restored ${plural(restored.length, 'file')} and removed ${removed.length}`;
+      throw new HermesError(
+        'restore_incomplete',
+        `${done}, but ${failed.size} could not be put back:${reasons.join('')}`,
+        {
+          suggestion: 'Move what is in the way, list the checkpoints again, and restore the same one.',
+        },
+      );
+    }
+    const unsaved = changes.filter(({before, after}) => before.kind === 'unsaved' || after.kind === 'unsaved');
+    return {
+      restored: restored.map(nameOf),
+      removed: removed.map(nameOf),
+      ...(unsaved.length > 0 && {unsaved: unsaved.map(({path}) => nameOf(path))}),
+    };
+  }
+
+  async #compare(store: Store, checkpoint: CheckpointRow) {
+    const saved = await store.entriesOf(checkpoint);
+    const state = await presentStateOf(this.#api.profile, this.#root, saved);
+    if (checkpoint.origin === 'git') completeFirstFormat(checkpoint, saved, state.present);
+    return {saved, ...state};
   }
 
   /** A mistyped or ignored path must not pass for an unchanged one. */
-  async #requireSaved({tree, number}: Stored, path: string): Promise<void> {
-    if ((await this.#git.list(['ls-tree', '-z', '--name-only', tree, '--', path])).length > 0) return;
-    throw new UsageError('path_not_in_checkpoint', `Checkpoint ${number} does not hold ${path}.`, {
-      suggestion: 'Check the name. Files that git ignores, and very large ones, are not saved.',
-    });
+  #requireHeld(saved: Entries, scope: string, reference: string): void {
+    if ([...saved].some(([path, entry]) => isHeld(entry) && isInside(scope, path))) return;
+    throw new UsageError(
+      'path_not_in_checkpoint',
+      `Checkpoint ${reference} does not hold ${nameIn(this.#root, scope)}.`,
+      {
+        suggestion: 'Check the name. A file that git ignores, or a very large one, is saved only when a call names it.',
+      },
+    );
   }
 
-  #locked<T>(action: () => Promise<T>): Promise<T> {
-    return withFileLock(this.#git.store, async () => {
-      await this.#git.create();
-      // We hold the lock, so a lock of git's was left by a process that was killed.
-      for (const index of ['index', 'restore']) rmSync(join(this.#git.store, `${index}.lock`), {force: true});
-      return action();
-    });
-  }
-
-  async #stored(): Promise<Stored[]> {
-    if (!this.#git.exists) return [];
-    const format = '--format=%(refname) %(objectname:short=10) %(tree) %(creatordate:iso-strict) %(subject)';
-    const lines = (await this.#git.run(['for-each-ref', '--sort=-refname', format, 'refs/checkpoints']))
-      .split('\n')
-      .filter(Boolean);
-    return lines.map((line, index) => {
-      const [ref = '', id = '', tree = '', date = '', ...label] = line.split(' ');
-      return {number: index + 1, id, created_at: new Date(date).toISOString(), label: label.join(' '), ref, tree};
-    });
-  }
-
-  async #find(reference: string): Promise<Stored> {
-    const all = await this.#stored();
-    const found = all.find(({number, id}) => reference === String(number) || reference === id);
-    if (found) return found;
-    throw new UsageError('checkpoint_not_found', `There is no checkpoint "${reference}" of ${this.#git.cwd}.`, {
-      suggestion:
-        all.length > 0
-          ? `Choose a number from 1 to ${all.length}.`
-          : 'They are made when Hermes runs with --checkpoints.',
-    });
-  }
-
-  /** Stores the folder as it is. Whatever `overwrittenBy` holds is included even if it is now ignored or large. */
-  async #capture(overwrittenBy?: string): Promise<string> {
-    const git = this.#git;
-    const root = resolveLinks(this.#api.profile.root);
-    const maxBytes = this.#api.profile.get(checkpointSettings.maxFileMb) * 2 ** 20;
-    const visible = await git.visibleFiles();
-    if (visible.length > MAX_FILES) {
-      throw new HermesError(
-        'checkpoint_failed',
-        `${git.cwd} has more than ${MAX_FILES} files that git would not ignore.`,
-      );
-    }
-    const sizeOf = (file: string) => {
-      const path = join(git.cwd, file);
-      const isOurs = isInside(root, path) && !isInside(root, git.cwd);
-      const stats = !isOurs && resolveLinks(dirname(path)) === dirname(path) && statIfPossible(path);
-      return stats && (stats.isFile() || stats.isSymbolicLink()) ? stats.size : undefined;
-    };
-    const required = overwrittenBy ? await git.list(['ls-tree', '-r', '-z', '--name-only', overwrittenBy]) : [];
-    const files = new Set([
-      ...visible.filter((file) => (sizeOf(file) ?? Number.NaN) <= maxBytes),
-      ...required.filter((file) => sizeOf(file) !== undefined),
-    ]);
-
-    const gone = (await git.list(['ls-files', '-z'])).filter((file) => !files.has(file));
-    if (gone.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], {paths: gone});
-    await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {paths: [...files]});
-    return (await git.run(['write-tree'])).trim();
-  }
-
-  async #keep(tree: string, label: string): Promise<void> {
-    const git = this.#git;
-    const earlier = await this.#stored();
-    if (earlier[0]?.tree === tree) return;
-    const commit = (await git.run(['commit-tree', tree, '-m', oneLine(label, 100) || 'Checkpoint'])).trim();
-    const serial = Number(earlier[0]?.ref.split('/').at(-1) ?? 0) + 1;
-    await git.run(['update-ref', `refs/checkpoints/${String(serial).padStart(9, '0')}`, commit]);
-    const dropped = earlier.slice(this.#api.profile.get(checkpointSettings.kept) - 1);
-    for (const {ref} of dropped) await git.run(['update-ref', '-d', ref]);
-  }
-
-  #remove(file: string): void {
-    rmSync(join(this.#git.cwd, file), {force: true});
+  async #withStore<T>(action: (store: Store) => Promise<T>): Promise<T> {
+    const store = await Store.open(this.#api, this.#root);
     try {
-      for (let folder = dirname(file); folder !== '.'; folder = dirname(folder)) rmdirSync(join(this.#git.cwd, folder));
-    } catch {
-      // It has other files.
+      return await action(store);
+    } finally {
+      await store.close();
     }
+  }
+
+  async #withCheckpoint<T>(reference: string, action: (store: Store, found: CheckpointRow) => Promise<T>): Promise<T> {
+    const missing = (count: number) =>
+      new UsageError('checkpoint_not_found', `There is no checkpoint "${reference}" of ${this.#root}.`, {
+        suggestion:
+          count > 0 ? `Choose a number from 1 to ${count}.` : 'One is made before the agent first changes the folder.',
+      });
+    if (!Store.exists(this.#api, this.#root)) throw missing(0);
+    return this.#withStore((store) =>
+      store.locked(async () => {
+        const all = numbered(await store.all());
+        const found = all.find(({id}, index) => reference === String(index + 1) || reference === id);
+        if (!found) throw missing(all.length);
+        return action(store, found);
+      }),
+    );
   }
 }
 
-function statIfPossible(path: string) {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
+/** The folders above a path come back with it. */
+function isWithin(scope: string | undefined, {path, before, after}: Change): boolean {
+  if (scope === undefined || isInside(scope, path)) return true;
+  return before.kind === 'folder' && after.kind === 'absent' && isInside(path, scope);
+}
+
+/** Whether a killed rollback to `target` saved all that is left to replace. Its checkpoint then undoes both runs. */
+async function isOnlyHalfDone(store: Store, target: CheckpointRow, changes: Change[]): Promise<boolean> {
+  const unfinished = (await store.all()).find(({restoring}) => restoring === target.serial);
+  if (!unfinished) return false;
+  const saved = await store.entriesOf(unfinished);
+  return changes.every(
+    ({path, after}) =>
+      !hasContent(after) || basename(path) === DRAFT || hasSameContent({path, before: entryAt(saved, path), after}),
+  );
 }

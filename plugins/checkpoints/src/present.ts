@@ -1,18 +1,57 @@
-import {formatTable, plural} from 'hermes/kit';
-import type {Checkpoint} from './checkpoints.ts';
+import {formatTable, groupDigits, oneLine, type Profile, plural, timeZoneOf} from 'hermes/kit';
+import type {Checkpoint, Restored} from './checkpoints.ts';
+import type {Change} from './folder/changes.ts';
+import {checkpointSettings} from './settings.ts';
+import {nameIn} from './working-folder.ts';
 
-export function describeList(checkpoints: Checkpoint[]): Promise<string> | string {
-  if (checkpoints.length === 0)
-    return 'This folder has no checkpoints. Start Hermes with --checkpoints, or set checkpoints.enabled.';
-  const rows = checkpoints.map(({number, created_at, label}) => [
-    number,
-    new Date(created_at).toLocaleString('sv'),
-    label,
-  ]);
-  return formatTable(['#', 'Saved', 'Before'], rows);
+const NAMES_SHOWN = 4;
+
+function listOf(names: string[]): string {
+  const shown = names.slice(0, NAMES_SHOWN).map((name) => oneLine(name, 80));
+  const rest = names.length > NAMES_SHOWN ? `${groupDigits(names.length - NAMES_SHOWN)} more` : shown.pop();
+  return shown.length > 0 ? `${shown.join(', ')} and ${rest}` : `${rest}`;
 }
 
-export function describeRestore({restored, removed}: {restored: string[]; removed: string[]}, undo: string): string {
-  if (restored.length + removed.length === 0) return 'Nothing differs from that checkpoint.';
-  return `Restored ${plural(restored.length, 'file')} and removed ${removed.length}. To undo this: ${undo}`;
+export const restoreCommand = ({name}: Profile, reference: string) =>
+  `hermes ${name === 'default' ? '' : `-p ${name} `}checkpoints restore ${reference}`;
+
+export function describeList(profile: Profile, checkpoints: Checkpoint[]): Promise<string> | string {
+  if (checkpoints.length === 0) {
+    return profile.get(checkpointSettings.enabled)
+      ? 'This folder has no checkpoints. One is made before the agent first changes it.'
+      : 'This folder has no checkpoints. Start Hermes with --checkpoints, or set checkpoints.enabled.';
+  }
+  const zone = timeZoneOf(profile);
+  const rows = checkpoints.map(({number, id, created_at, label}) => [
+    number,
+    id,
+    zone.format(created_at, 'second'),
+    label,
+  ]);
+  return formatTable(['#', 'Id', 'Saved', 'Before'], rows);
+}
+
+export function describeRestore({restored, removed, unsaved}: Restored, undo: string): string {
+  const left = unsaved ? `\nToo large to save, and so not rolled back: ${listOf(unsaved)}.` : '';
+  if (restored.length + removed.length === 0) return `No saved file differs from that checkpoint.${left}`;
+  return `Restored ${plural(restored.length, 'file')} and removed ${removed.length}. To undo this: ${undo}${left}`;
+}
+
+/** For example, "Changed a.js, added b.md, deleted c.txt. To undo: /rollback 1". */
+export function describeChanges(root: string, changes: Change[], undo: string): string {
+  const namesOf = (some: Change[]) => listOf(some.map(({path}) => nameIn(root, path)));
+  const verbOf = ({before, after}: Change) =>
+    ['absent', 'folder'].includes(before.kind)
+      ? 'added'
+      : ['absent', 'folder'].includes(after.kind)
+        ? 'deleted'
+        : 'changed';
+  const summary = ['changed', 'added', 'deleted']
+    .map((verb) => ({verb, some: changes.filter((change) => verbOf(change) === verb)}))
+    .flatMap(({verb, some}) => (some.length > 0 ? `${verb} ${namesOf(some)}` : []))
+    .join(', ')
+    .replace(/^./, (letter) => letter.toUpperCase());
+  const lost = changes.filter(({before}) => before.kind === 'unsaved');
+  const warning = lost.length > 0 ? ` Too large to have been saved: ${namesOf(lost)}.` : '';
+  return `${summary}.${warning}${lost.length < changes.length ? ` To undo: ${undo}` : ''}`;
 }

@@ -1,35 +1,43 @@
-import {errorMessage, type PluginSession, type RegisterHook} from 'hermes/kit';
+import type {PluginSession, RegisterHook} from 'hermes/kit';
 import {checkpointSettings} from './settings.ts';
+import type {TurnWatcher} from './watch-turn.ts';
 
 const ROLLED_BACK = 'checkpoints.rolled_back';
+/** Everyday tools that change only Hermes's own data, and so need no checkpoint. */
+const KEEP_TO_THE_HOME = ['memory', 'todo'];
 
 const register: RegisterHook = ({api}) => {
   api.registerSettings(checkpointSettings);
-  /** By session. Child agents share their parent's turn, and all wait for its one checkpoint. */
-  const turns = new Map<string, {prompt: string; saved?: Promise<void>}>();
-  const turnOf = (session: PluginSession | undefined): ReturnType<typeof turns.get> =>
-    session?.parent_session_id
-      ? turnOf(api.session(session.parent_session_id))
-      : session && turns.get(session.session_id);
+  /** By session. The watcher's code loads only when a call is about to change something. */
+  const turns = new Map<string, {session: PluginSession; prompt: string; watcher?: Promise<TurnWatcher>}>();
+
+  function watcherOf(session: PluginSession | undefined): Promise<TurnWatcher> | undefined {
+    const parent = session?.parent_session_id;
+    if (parent && turns.has(parent)) return watcherOf(turns.get(parent)?.session);
+    const turn = session && turns.get(session.session_id);
+    if (!turn?.session.setting(checkpointSettings.enabled)) return undefined;
+    turn.watcher ??= import('./watch-turn.ts').then(({TurnWatcher}) => new TurnWatcher(api, turn.session, turn.prompt));
+    return turn.watcher;
+  }
 
   api.on('pre_llm_call', async ({session, prompt}) => {
-    if (session.setting(checkpointSettings.enabled)) turns.set(session.session_id, {prompt});
+    turns.set(session.session_id, {session, prompt});
     if (!session.data(ROLLED_BACK)) return undefined;
     await session.setData(ROLLED_BACK, false);
     return {context: '[The user rolled the files back to an earlier state. Read them again before you edit.]'};
   });
-  api.on('post_llm_call', ({session}) => turns.delete(session.session_id));
-
-  api.on('pre_change', ({session}) => {
-    const turn = turnOf(session);
-    if (!turn) return undefined;
-    turn.saved ??= import('./checkpoints.ts')
-      .then(({Checkpoints}) => new Checkpoints(api, session.cwd).save(api.mask(turn.prompt)))
-      .catch((error: unknown) =>
-        session.notice('warning', 'checkpoint_failed', `This turn has no checkpoint: ${errorMessage(error)}`),
-      );
-    return turn.saved;
+  api.on('pre_overwrite', async (call) => (await watcherOf(call.session))?.beforeOverwrite(call));
+  api.on('pre_change', async (call) => {
+    if (!KEEP_TO_THE_HOME.includes(call.tool)) await (await watcherOf(call.session))?.beforeChange(call);
   });
+  api.on('post_llm_call', async ({session}) => {
+    const watcher = turns.get(session.session_id)?.watcher;
+    turns.delete(session.session_id);
+    await (await watcher)?.end();
+  });
+  api.on('sessions_deleted', async ({session_ids}) =>
+    (await import('./store/store.ts')).Store.forgetSessions(api, session_ids as string[]),
+  );
 
   api.registerSlashCommand({
     name: 'rollback',

@@ -10,7 +10,7 @@ export async function rollback(
 ): Promise<SlashResult & {changed?: boolean}> {
   const checkpoints = new Checkpoints(api, session.cwd);
   const [, first = 'list', rest] = args.match(/^(\S+)\s*(.+)?$/) ?? [];
-  if (first === 'list') return {text: await describeList(await checkpoints.list())};
+  if (first === 'list') return {text: await describeList(api.profile, await checkpoints.list())};
   if (first === 'diff') {
     const diff = await checkpoints.diff(rest ?? '1');
     return diff ? {diff} : {text: 'Nothing has changed since that checkpoint.'};

@@ -7,7 +7,6 @@ import {sandbox} from '../../../test/support/sandbox.ts';
 import checkpoints from '../src/register.ts';
 
 const shell = (...commands) => ({calls: commands.map((command) => ({name: 'terminal', args: {command}}))});
-const config = {checkpoints: {enabled: true}};
 
 const contents = (folder) =>
   Object.fromEntries(
@@ -28,17 +27,14 @@ test("a turn's shell changes are rolled back to the byte and forward again, and 
     stdio: 'ignore',
   });
   const before = contents(box.work);
-  await box.model(
-    [
-      shell(
-        'ls',
-        'echo two > crlf.txt; echo two > vendor/lib.js',
-        'rm run.sh odd* .gitignore; mkdir new; touch new/file',
-      ),
-      'done',
-    ],
-    {config},
-  );
+  await box.model([
+    shell(
+      'ls',
+      'echo two > crlf.txt; echo two > vendor/lib.js',
+      'rm run.sh odd* .gitignore; mkdir new; touch new/file',
+    ),
+    'done',
+  ]);
 
   await box.run(['-z', 'Change things', '--yolo']);
   const after = contents(box.work);
@@ -73,10 +69,10 @@ test('/rollback lists only turns that changed something, restores one file, and 
   expect(server.requests.at(-1).body.messages.at(-1).content).toContain('rolled the files back');
 });
 
-test('nothing is stored unless it is switched on, and only the newest are kept', async () => {
+test('nothing is stored when the setting is off, unless the flag is given, and only the newest are kept', async () => {
   const box = sandbox();
   await box.model(({body}, index) => (body.messages.at(-1).role === 'user' ? shell(`touch ${index}`) : 'ok'), {
-    config: {checkpoints: {max_snapshots: 2}},
+    config: {checkpoints: {enabled: false, max_snapshots: 2}},
   });
   const {session} = await startRuntime(box, {checkpoints});
   await (await session()).submit('off');
@@ -107,7 +103,10 @@ test.each([
   box.write('old', 'text');
   box.write('../.gitignore', `${ignored}\n`);
   execFileSync('git', ['init', '-q'], {cwd: box.folder, env: box.env, stdio: 'ignore'});
-  await box.model([shell('mkdir build; touch build/out new'), 'done'], {config});
+  await box.model([
+    shell(`node -e "fs.mkdirSync('build'); for (const f of ['build/out', 'new']) fs.writeFileSync(f, '')"`),
+    'done',
+  ]);
   await (await (await startRuntime(box, {checkpoints})).session()).submit('Build');
 
   expect(await box.json(['checkpoints', 'restore', '1'])).toEqual({restored: [], removed});

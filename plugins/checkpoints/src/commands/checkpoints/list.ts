@@ -9,7 +9,7 @@ export default class CheckpointsList extends HermesCommand {
   async run() {
     await this.parse(CheckpointsList);
     const checkpoints = await new Checkpoints(await this.host.api(), process.cwd()).list();
-    this.log(await describeList(checkpoints));
+    this.log(await describeList(this.host.profile(), checkpoints));
     return checkpoints;
   }
 }

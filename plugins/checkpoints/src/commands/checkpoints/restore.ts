@@ -1,7 +1,7 @@
 import {Args} from '@oclif/core';
 import {HermesCommand} from 'hermes/kit';
 import {Checkpoints} from '../../checkpoints.ts';
-import {describeRestore} from '../../present.ts';
+import {describeRestore, restoreCommand} from '../../present.ts';
 
 export default class CheckpointsRestore extends HermesCommand {
   static override summary = 'Put this folder back to a checkpoint. Its present state becomes checkpoint 1.';
@@ -17,7 +17,7 @@ export default class CheckpointsRestore extends HermesCommand {
   async run() {
     const {args} = await this.parse(CheckpointsRestore);
     const result = await new Checkpoints(await this.host.api(), process.cwd()).restore(args.checkpoint, args.path);
-    this.log(describeRestore(result, 'hermes checkpoints restore 1'));
+    this.log(describeRestore(result, restoreCommand(this.host.profile(), '1')));
     return result;
   }
 }

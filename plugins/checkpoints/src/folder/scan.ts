@@ -1,0 +1,186 @@
+import {lstatSync, type Stats} from 'node:fs';
+import {dirname, join} from 'node:path';
+import {errorCode, expandHome, isInside, type Profile, resolveLinks} from 'hermes/kit';
+import {limitsOf} from '../settings.ts';
+import {bare, type Entries, type Entry, entryAt, hasContent, isHeld, isUnknown, newsIn, stampOf} from './entries.ts';
+import {IgnoreRules} from './ignore-rules.ts';
+import {namesIn, onDisk, readable} from './names.ts';
+import {Repository, textOf} from './repository.ts';
+
+/** A package manager or an interpreter makes these again. */
+const REMADE = 'node_modules/\n.venv/\n__pycache__/';
+/** For how long after a change a second one may leave a file's times as they are, by the precision of those. */
+const TICK_MS = {fine: 25, wholeSeconds: 2025};
+const LONGEST_BUSY_MS = 20;
+
+/** What decides, within one folder, which names are left out. */
+interface Filter {
+  rules: IgnoreRules;
+  repository?: Repository | undefined;
+  /** False in a folder that a call names, all of which is wanted. */
+  obeysGit: boolean;
+  /** The folder is ignored, and is entered only for the files in it that git tracks. */
+  isIgnored?: boolean;
+}
+
+/** Returns a function to await in a long loop. It lets the screen, the lock's heartbeat and Ctrl+C have their turn. */
+export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
+  let since = performance.now();
+  return () => {
+    if (performance.now() - since < LONGEST_BUSY_MS) return undefined;
+    return new Promise<void>((resume) => setImmediate(resume)).then(() => {
+      signal?.throwIfAborted();
+      since = performance.now();
+    });
+  };
+}
+
+function entryOf(stats: Stats, maxFileBytes: number): Entry {
+  const mode = stats.mode & 0o7777;
+  if (stats.isDirectory()) return {kind: 'folder', mode, size: 0, stamp: ''};
+  const {size, ctimeMs} = stats;
+  const isSettled = Date.now() - ctimeMs > (ctimeMs % 1000 ? TICK_MS.fine : TICK_MS.wholeSeconds);
+  const stamp = isSettled ? stampOf(ctimeMs, stats.mtimeMs, stats.ino) : '';
+  if (stats.isFile()) return {kind: size <= maxFileBytes ? 'file' : 'unsaved', mode, size, stamp};
+  return stats.isSymbolicLink() ? {kind: 'link', mode: 0, size, stamp} : bare('ignored');
+}
+
+function look(path: string, maxFileBytes: number): Entry {
+  try {
+    return entryOf(lstatSync(onDisk(path)), maxFileBytes);
+  } catch (error) {
+    return bare(['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '') ? 'absent' : 'unsaved');
+  }
+}
+
+/** Whether a link in place of one of its folders makes `path` lead somewhere else. */
+export function isBehindLink(path: string): boolean {
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+    if (look(folder, 0).kind === 'link') return true;
+  }
+  return false;
+}
+
+/** Marks the largest files as unsaved, until the others fit in `maxBytes`. False when all fitted. */
+export function leaveOutLargest(entries: Entries, maxBytes: number): boolean {
+  const files = [...entries.values()].filter(hasContent);
+  let excess = files.reduce((sum, {size}) => sum + size, 0) - maxBytes;
+  if (excess <= 0) return false;
+  for (const file of files.sort((a, b) => b.size - a.size)) {
+    if (excess <= 0) break;
+    file.kind = 'unsaved';
+    excess -= file.size;
+  }
+  return true;
+}
+
+/** Finds out what is on disk, without reading any content and without starting a process. */
+export class Scanner {
+  readonly #profile: Profile;
+  readonly #root: string;
+  readonly #limits: ReturnType<typeof limitsOf>;
+  readonly #home: string;
+  /** Hermes's own files change with every step, and rolling them back would damage its databases. */
+  readonly #ours: string[];
+  readonly #pace: ReturnType<typeof pacer>;
+
+  constructor(profile: Profile, root: string, signal?: AbortSignal) {
+    this.#profile = profile;
+    this.#root = root;
+    this.#limits = limitsOf(profile);
+    this.#home = resolveLinks(expandHome('~', profile.env('HOME')));
+    this.#ours = [profile.root, profile.home, join(profile.home, 'checkpoints')].map(resolveLinks);
+    this.#pace = pacer(signal);
+  }
+
+  /** The working folder, less what git ignores. Empty when it has too many files, or is the user's or Hermes's home. */
+  async whole(): Promise<Entries> {
+    const root = this.#root;
+    if (isInside(root, this.#home) || this.#ours.includes(root)) return new Map();
+    const {files, fileBytes} = this.#limits.whole;
+    const entries: Entries = new Map([[root, look(root, 0)]]);
+    const isComplete =
+      entries.get(root)?.kind !== 'folder' || (await this.#walk(root, this.#filterAbove(), entries, files, fileBytes));
+    return isComplete ? entries : new Map();
+  }
+
+  /** What is at `paths`, ignored or not, as far as `known` does not say so already. */
+  async named(paths: Iterable<string>, known: Entries): Promise<Entries> {
+    const {files, fileBytes} = this.#limits.named;
+    const filter = {rules: new IgnoreRules('/', REMADE), obeysGit: false};
+    const found: Entries = new Map();
+    for (const path of paths) {
+      const before = entryAt(known, path);
+      if (isHeld(before) || found.has(path) || path.split('/').includes('.git')) continue;
+      await this.#pace();
+      const entry = !isUnknown(before) ? before : isBehindLink(path) ? bare('unsaved') : look(path, fileBytes);
+      const inside: Entries = new Map([[path, entry]]);
+      if (entry.kind === 'folder') {
+        if (filter.rules.ignores(path, true) || this.#ours.includes(path)) continue;
+        if (!(await this.#walk(path, filter, inside, files - found.size, fileBytes))) continue;
+      }
+      for (const [each, what] of inside) found.set(each, what);
+    }
+    return newsIn(known, found);
+  }
+
+  /** False when it gave up, having more than `maxEntries`. */
+  async #walk(folder: string, outer: Filter, entries: Entries, maxEntries: number, maxFileBytes: number) {
+    let names: string[];
+    try {
+      names = namesIn(folder);
+    } catch {
+      entries.set(folder, bare('unsaved'));
+      return true;
+    }
+    if (entries.size + names.length > maxEntries) return false;
+    await this.#pace();
+    const filter = outer.obeysGit ? this.#filterIn(folder, outer, (name) => names.includes(name)) : outer;
+    for (const name of names) {
+      const path = `${folder}/${name}`;
+      const entry = look(path, maxFileBytes);
+      if (entry.kind === 'absent') continue;
+      const isFolder = entry.kind === 'folder';
+      const isIgnored = filter.isIgnored || filter.rules.ignores(path, isFolder);
+      const isLeftOut =
+        name === '.git' || (isFolder && this.#ours.includes(path)) || (isIgnored && !filter.repository?.tracks(path));
+      entries.set(path, isLeftOut ? bare('ignored') : entry);
+      if (isLeftOut || !isFolder) continue;
+      if (!(await this.#walk(path, {...filter, isIgnored}, entries, maxEntries, maxFileBytes))) return false;
+    }
+    return true;
+  }
+
+  #filterIn(folder: string, outer: Filter, has: (name: string) => boolean): Filter {
+    const filter = has('.git') ? this.#filterAtTop(folder, new Repository(readable(folder))) : outer;
+    if (!has('.gitignore')) return filter;
+    return {...filter, rules: new IgnoreRules(folder, textOf(join(readable(folder), '.gitignore')), filter.rules)};
+  }
+
+  #filterAtTop(top: string, repository?: Repository): Filter {
+    const local = repository ? textOf(join(repository.sharedFolder, 'info', 'exclude')) : '';
+    return {rules: new IgnoreRules(top, [REMADE, this.#usersRules(), local].join('\n')), repository, obeysGit: true};
+  }
+
+  /** The rules of a repository that the working folder lies in. If that ignores all of it, it is still worth saving. */
+  #filterAbove(): Filter {
+    const root = this.#root;
+    const repository = Repository.around(root);
+    if (!repository) return this.#filterAtTop(root);
+    let folder = repository.top;
+    let filter = this.#filterAtTop(folder, repository);
+    for (const name of repository.wayTo(root).split('/').filter(Boolean)) {
+      filter = this.#filterIn(folder, filter, (file) => file === '.gitignore');
+      folder = join(folder, name);
+      if (filter.rules.ignores(folder, true)) return this.#filterAtTop(root);
+    }
+    return filter;
+  }
+
+  #usersRules(): string {
+    const settings = join(this.#profile.env('XDG_CONFIG_HOME') ?? join(this.#home, '.config'), 'git');
+    const config = `${textOf(join(this.#home, '.gitconfig'))}\n${textOf(join(settings, 'config'))}`;
+    const chosen = /^\s*excludesfile\s*=\s*"?(.+?)"?\s*$/im.exec(config)?.[1];
+    return textOf(chosen ? expandHome(chosen, this.#home) : join(settings, 'ignore'));
+  }
+}

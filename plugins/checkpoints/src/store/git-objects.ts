@@ -1,0 +1,101 @@
+import {mkdirSync, writeFileSync} from 'node:fs';
+import {devNull} from 'node:os';
+import {join} from 'node:path';
+import {HermesError, runProcess} from 'hermes/kit';
+import type {Entry} from '../folder/entries.ts';
+import {pathFrom} from '../folder/names.ts';
+import type {Repository} from '../folder/repository.ts';
+
+const TIMEOUT_MS = 120_000;
+
+type Environment = Record<string, string>;
+
+interface GitOptions {
+  input?: string[];
+  env?: Environment;
+  signal?: AbortSignal | undefined;
+}
+
+/** A bare git repository of Hermes's own, which holds content that git had compressed already. */
+export class GitObjects {
+  readonly #folder: string;
+  readonly #env: Environment;
+
+  constructor(folder: string, env: Environment) {
+    this.#folder = folder;
+    this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
+  }
+
+  /** Runs git without the user's settings. */
+  run(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const env = {GIT_DIR: this.#folder, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', ...options.env};
+    return this.#git(args, this.#folder, {...options, env});
+  }
+
+  /**
+   * Copies the blobs that the user's repository has of these files, which is much faster than reading each of them.
+   * They are copies, so `git gc` or a deleted `.git` takes nothing away. Returns each copied file's blob.
+   */
+  async copyFrom(repository: Repository, files: [string, Entry][], signal?: AbortSignal): Promise<Map<Entry, string>> {
+    const indexed = files.flatMap(([path, entry]) => {
+      const blob = repository.blobOf(path, entry);
+      return blob ? [{way: repository.wayTo(path), entry, blob}] : [];
+    });
+    if (indexed.length === 0) return new Map();
+    for (const name of ['objects/pack', 'refs']) mkdirSync(join(this.#folder, name), {recursive: true});
+    writeFileSync(join(this.#folder, 'HEAD'), 'ref: refs/heads/none\n');
+
+    const env = {GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.sharedFolder, 'objects'))};
+    const [unfiltered, report] = await Promise.all([
+      this.#unfilteredFiles(repository, signal),
+      this.run(['cat-file', '--batch-check=%(objectsize)', '--buffer'], {
+        input: indexed.map(({blob}) => blob),
+        env,
+        signal,
+      }),
+    ]);
+    // A blob is the file's exact bytes unless git converted them, and converting line endings changes the size.
+    const sizes = report.toString().split('\n');
+    const exact = indexed.filter(({way, entry}, index) => sizes[index] === String(entry.size) && unfiltered.has(way));
+    const input = exact.map(({blob}) => blob);
+    await this.run(['pack-objects', '-q', '--window=0', '--compression=1', 'objects/pack/pack'], {input, env, signal});
+    return new Map(exact.map(({entry, blob}) => [entry, blob]));
+  }
+
+  async read(blobs: string[]): Promise<Map<string, Buffer>> {
+    const output = await this.run(['cat-file', '--batch=%(objectsize)', '--buffer'], {input: blobs});
+    const contents = new Map<string, Buffer>();
+    let at = 0;
+    for (const blob of blobs) {
+      const start = output.indexOf('\n', at) + 1;
+      // For an object that is missing, the line is no number and no content follows.
+      const size = Number(output.toString('latin1', at, start));
+      if (size >= 0) contents.set(blob, output.subarray(start, start + size));
+      at = size >= 0 ? start + size + 1 : start;
+    }
+    return contents;
+  }
+
+  async #unfilteredFiles({top}: Repository, signal?: AbortSignal): Promise<Set<string>> {
+    // A repository's settings could otherwise name a program for git to run here.
+    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ':(attr:!filter !ident !working-tree-encoding)'];
+    return new Set((await this.#git(args, top, {signal})).toString('latin1').split('\0').map(pathFrom));
+  }
+
+  async #git(args: string[], cwd: string, {input, env, signal}: GitOptions): Promise<Buffer> {
+    const output: Buffer[] = [];
+    const {exitCode, stopped, stderr} = await runProcess('git', args, {
+      cwd,
+      env: {...this.#env, ...env},
+      input: input?.map((line) => `${line}\n`).join(''),
+      signal,
+      timeoutMs: TIMEOUT_MS,
+      onStdout: (chunk) => output.push(chunk),
+    });
+    if (exitCode === 0) return Buffer.concat(output);
+    throw new HermesError(
+      'checkpoint_failed',
+      `git ${args[0]} ${stopped ? 'was stopped' : `failed: ${stderr.head.trim()}`}`,
+    );
+  }
+}

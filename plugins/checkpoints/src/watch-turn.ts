@@ -1,0 +1,83 @@
+import {errorMessage, type LifecycleEvents, type PluginApi, type PluginSession} from 'hermes/kit';
+import {describeChanges, restoreCommand} from './present.ts';
+import {TurnCheckpoint} from './turn.ts';
+import {isRemote, nameIn} from './working-folder.ts';
+
+/** These change the files that they name and no others, so the rest of the folder needs no second look. */
+const FILE_TOOLS = ['write_file', 'patch'];
+const TOLD_PARTIAL = 'checkpoints.told_partial';
+
+/** Keeps the checkpoints of one turn, and tells the user about them. A child agent's calls belong to its parent's turn. */
+export class TurnWatcher {
+  readonly #api: PluginApi;
+  readonly #session: PluginSession;
+  readonly #prompt: string;
+  readonly #byFolder = new Map<string, TurnCheckpoint>();
+  /** Undefined once a call has run that may change more than it names. */
+  #named: Set<string> | undefined = new Set();
+  #saving: Promise<void> = Promise.resolve();
+  #hasFailed = false;
+
+  constructor(api: PluginApi, session: PluginSession, prompt: string) {
+    this.#api = api;
+    this.#session = session;
+    this.#prompt = prompt;
+  }
+
+  beforeOverwrite({session, paths}: LifecycleEvents['pre_overwrite']) {
+    const checkpoint = this.#checkpointOf(session.cwd);
+    const tooLarge = checkpoint?.tooLargeAmong(paths) ?? [];
+    if (!checkpoint || !tooLarge[0]) return undefined;
+    const reason = `${nameIn(checkpoint.root, tooLarge[0])} is too large for a checkpoint, so this could not be undone`;
+    return {action: 'ask' as const, reason, paths: tooLarge};
+  }
+
+  beforeChange({session, tool, paths, signal}: LifecycleEvents['pre_change']): Promise<void> {
+    if (!FILE_TOOLS.includes(tool)) this.#named = undefined;
+    for (const path of paths) this.#named?.add(path);
+    this.#saving = this.#saving.then(async () => {
+      try {
+        if (!this.#hasFailed) await this.#checkpointOf(session.cwd)?.saveBefore(paths, signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#hasFailed = true;
+        const text = `No checkpoint could be saved, so this turn's changes cannot be undone: ${errorMessage(error)}`;
+        this.#session.notice('warning', 'checkpoint_failed', text);
+      }
+    });
+    return this.#saving;
+  }
+
+  async end(): Promise<void> {
+    await this.#saving;
+    for (const [folder, checkpoint] of this.#byFolder) {
+      try {
+        if (checkpoint.id) await this.#report(checkpoint, checkpoint.id, folder === this.#session.cwd);
+      } finally {
+        await checkpoint.close();
+      }
+    }
+  }
+
+  async #report(checkpoint: TurnCheckpoint, id: string, isSessionsFolder: boolean): Promise<void> {
+    const session = this.#session;
+    const changes = await checkpoint.changes(this.#named);
+    if (changes.length > 0) {
+      const command = restoreCommand(this.#api.profile, id);
+      const here = session.interactive ? `/rollback 1, or ${command}` : command;
+      const undo = isSessionsFolder ? here : `${command}, in ${checkpoint.root}`;
+      session.notice('info', 'files_changed', this.#api.mask(describeChanges(checkpoint.root, changes, undo)));
+    }
+    if (!checkpoint.isPartial || this.#named || session.data(TOLD_PARTIAL)) return;
+    await session.setData(TOLD_PARTIAL, true);
+    const text = `Checkpoints do not hold all of ${checkpoint.root}. They do hold the files that a call names for changing.`;
+    session.notice('info', 'checkpoint_partial', text);
+  }
+
+  #checkpointOf(cwd: string): TurnCheckpoint | undefined {
+    if (isRemote(this.#api)) return undefined;
+    const about = {label: this.#api.mask(this.#prompt), session_id: this.#session.session_id};
+    if (!this.#byFolder.has(cwd)) this.#byFolder.set(cwd, new TurnCheckpoint(this.#api, cwd, about));
+    return this.#byFolder.get(cwd);
+  }
+}

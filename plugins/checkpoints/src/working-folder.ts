@@ -1,0 +1,40 @@
+import {relative} from 'node:path';
+import {isInside, type PluginApi, type Profile} from 'hermes/kit';
+import type {Change} from './folder/changes.ts';
+import {bare, type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';
+import {readable} from './folder/names.ts';
+import {leaveOutLargest, Scanner} from './folder/scan.ts';
+import {limitsOf} from './settings.ts';
+
+/** With the ssh back end, a folder of the same name here is another folder. */
+export const isRemote = (api: PluginApi) => api.childEnv().TERMINAL_ENV?.toLowerCase() === 'ssh';
+
+/** A path as the user knows it. */
+export const nameIn = (root: string, path: string) => readable(isInside(root, path) ? relative(root, path) : path);
+
+export const isOfFile = ({before, after}: Change) =>
+  [before, after].some(hasContent) || (before.kind !== 'folder' && after.kind !== 'folder');
+
+/** The present state of all that `saved` knows of: the folder, and by name whatever a scan of it leaves out. */
+export async function presentStateOf(profile: Profile, root: string, saved: Entries) {
+  const limits = limitsOf(profile);
+  const scanner = new Scanner(profile, root);
+  const whole: Entries = saved.has(root) ? await scanner.whole() : new Map();
+  leaveOutLargest(whole, limits.whole.bytes);
+  const hasOutgrown = saved.has(root) && whole.size === 0;
+
+  const missed: string[] = [];
+  for (const [path, {kind}] of saved) {
+    const now = entryAt(whole, path);
+    const isNeedless = kind === 'ignored' || (kind === 'folder' && hasOutgrown);
+    if (!isHeld(now) && !isNeedless && (kind !== 'unsaved' || now.kind === 'ignored')) missed.push(path);
+  }
+  const named = await scanner.named(missed.sort(), whole);
+  leaveOutLargest(named, limits.named.bytes);
+
+  const present = missed.length === 0 && !hasOutgrown ? whole : new Map([...whole, ...named]);
+  // Whatever could not be looked at must not pass for unchanged.
+  const unseen = missed.filter((path) => hasContent(entryAt(saved, path)) && entryAt(present, path).kind === 'ignored');
+  for (const path of hasOutgrown ? [root, ...unseen] : unseen) present.set(path, {...bare('unsaved'), size: -1});
+  return {whole, named, present};
+}
