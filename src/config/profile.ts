@@ -1,6 +1,6 @@
 import {isDeepStrictEqual} from 'node:util';
 import {isScalar} from 'yaml';
-import type {Environment, Profile, ProfileLocation, Secret, SettingSource} from '../kit/profile.ts';
+import type {Environment, Profile, ProfileLocation, Secret, SettingSource, UpdateKey} from '../kit/profile.ts';
 import type {Setting, SettingValue} from '../kit/settings.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {terminalSettings} from '../tools/terminal/settings.ts';
@@ -181,6 +181,10 @@ export class FileProfile implements Profile {
 
   async update(key: string, change: (current: unknown) => unknown): Promise<void> {
     await this.#write(({changeConfig}) => changeConfig(this.configPath, splitKey(key), change));
+  }
+
+  async updateKeys(edit: (update: UpdateKey) => void): Promise<void> {
+    await this.#write(({changeConfigKeys}) => changeConfigKeys(this.configPath, edit));
   }
 
   async setEnv(name: string, value: string): Promise<void> {

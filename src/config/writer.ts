@@ -1,13 +1,14 @@
 import {chmodSync, existsSync} from 'node:fs';
 import {writeFileAtomic} from '../kit/files.ts';
 import {withFileLock} from '../kit/lock.ts';
+import type {UpdateKey} from '../kit/profile.ts';
 import {decodeText} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {readConfig, readHomeFile} from './config-file.ts';
 import {parseEnv} from './dotenv.ts';
 import {editEnv} from './dotenv-edit.ts';
 import {encodeLike} from './encoding.ts';
-import type {KeyPath} from './keys.ts';
+import {joinKey, type KeyPath, splitKey} from './keys.ts';
 import {secretsInConfig} from './mask.ts';
 import {editConfig} from './yaml-edit.ts';
 
@@ -40,8 +41,15 @@ export function protectNewSecrets(file: string, before: string, after: string): 
 
 /** A `change` that returns undefined removes the key. */
 export function changeConfig(file: string, path: KeyPath, change: (current: unknown) => unknown): Promise<boolean> {
+  return changeConfigKeys(file, (update) => update(joinKey(path), change));
+}
+
+export function changeConfigKeys(file: string, edit: (update: UpdateKey) => void): Promise<boolean> {
   return rewrite(file, (text) => {
-    const edited = editConfig(text, file, path, change);
+    let edited = text;
+    edit((key, change) => {
+      edited = editConfig(edited, file, splitKey(key), change);
+    });
     protectNewSecrets(file, text, edited);
     return edited;
   });

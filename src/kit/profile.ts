@@ -19,6 +19,9 @@ export interface Secret {
   value: string;
 }
 
+/** Gives a key the value that `change` makes of its unexpanded one. Undefined removes the key. */
+export type UpdateKey = (key: string, change: (current: unknown) => unknown) => void;
+
 /** One profile's settings and secrets. Nothing in it reads or writes `process.env`. */
 export interface Profile extends Readonly<ProfileLocation> {
   readonly configPath: string;
@@ -41,6 +44,8 @@ export interface Profile extends Readonly<ProfileLocation> {
   unset(key: string): Promise<boolean>;
   /** Like `set`, with the new value computed from the unexpanded one while other writers wait. */
   update(key: string, change: (current: unknown) => unknown): Promise<void>;
+  /** Several updates in one write, so that a reader or a crash sees all of them or none. */
+  updateKeys(edit: (update: UpdateKey) => void): Promise<void>;
   setEnv(name: string, value: string): Promise<void>;
   unsetEnv(name: string): Promise<boolean>;
   /** Reads the files again if they changed. When one is broken it throws, and the old values stay. */

@@ -39,9 +39,13 @@ export async function switchTools(
     name: string,
     isMember: boolean,
   ) => {
-    const list = profile.get(setting) ?? [];
-    if (list.includes(name) !== isMember)
-      await profile.set(setting.key, isMember ? [...list, name] : list.filter((item) => item !== name));
+    await profile.update(setting.key, (current) => {
+      // Read under the lock, or the changes that others have made since this process started would be lost.
+      profile.reload();
+      const list = profile.get(setting) ?? [];
+      if (list.includes(name) === isMember) return current;
+      return isMember ? [...list, name] : list.filter((item) => item !== name);
+    });
   };
   for (const name of names) {
     const toolset = toolsets.includes(name) ? name : (tools.find((tool) => tool.name === name)?.toolset ?? name);

@@ -1,4 +1,4 @@
-import {closest, type ModelCatalog, type NamedModel, type PluginApi, plural} from 'hermes/kit';
+import {closest, type ModelCatalog, type NamedModel, type PluginApi} from 'hermes/kit';
 
 export const catalogOf = (api: PluginApi) => api.service('model-catalog') as Promise<ModelCatalog>;
 
@@ -11,14 +11,6 @@ export async function unlistedWarning(catalog: ModelCatalog, {provider, model}: 
   const near = closest(model, names);
   const advice = near ? `Did you mean ${near}?` : `See \`hermes model list ${provider} --refresh\`.`;
   return `The last list of models from ${provider} has no "${model}". ${advice}`;
-}
-
-/** `model.context_length` holds for all of its provider's models, though it was mostly written for one. */
-export function windowWarning(api: PluginApi, catalog: ModelCatalog, {provider, model}: NamedModel) {
-  const written = Number(api.profile.read('model.context_length'));
-  if (!written || !provider || provider !== catalog.sectionOwner() || model === savedModel(api)) return undefined;
-
-  return `model.context_length also gives ${model} a window of ${plural(written, 'token')}. If that is wrong, run: hermes config unset model.context_length`;
 }
 
 type Mapping = Record<string, unknown>;

@@ -1,7 +1,7 @@
 import {type NamedModel, type PluginApi, type PluginSession, type SlashContext, UsageError} from 'hermes/kit';
-import {catalogOf, unlistedWarning, windowWarning} from './catalog.ts';
+import {catalogOf, unlistedWarning} from './catalog.ts';
 import {EFFORTS} from './efforts.ts';
-import {keptNote, saveDefault} from './save.ts';
+import {saveDefault} from './save.ts';
 
 const nameOf = ({provider, model}: {provider: string; model: string}) => `${provider}/${model}`;
 
@@ -28,11 +28,9 @@ export async function model(api: PluginApi, args: string, context: SlashContext,
   const lines = [await switchTo(api, session, chosen)];
   const unlisted = await unlistedWarning(catalog, chosen);
   if (unlisted) session.notice('warning', 'model_unlisted', unlisted);
-  const inherited = windowWarning(api, catalog, chosen);
-  if (inherited) session.notice('warning', 'model_window', inherited);
   if (isGlobal) {
-    const keptAs = await saveDefault(api.profile, catalog, chosen);
-    lines.push('It is the default for new sessions too.', ...(keptAs ? [keptNote(keptAs)] : []));
+    const {notes} = await saveDefault(api.profile, catalog, chosen);
+    lines.push('It is the default for new sessions too.', ...notes);
   }
   return lines.join(' ');
 }

@@ -156,9 +156,15 @@ test("at OpenRouter, a vendor's name starts a model's name", async () => {
   expect(router.requests[0].body.model).toBe('anthropic/claude-sonnet-5.5');
 });
 
-test("a model that would inherit another's window is taken with a warning", async () => {
+test('another model does not inherit the window, which stays with the earlier address', async () => {
   const {box} = await twoProviders({model: {context_length: 8192}});
-  expect((await box.run(['model', 'set', 'test-model'])).stderr).toBe('');
-  expect((await box.run(['model', 'set', 'org/tuned'])).stderr).toContain('gives org/tuned a window of 8,192 tokens');
-  expect((await box.run(['model', 'set', 'anthropic/claude-old'])).stderr).not.toContain('window');
+  const saved = () => parse(box.read(join(box.home, 'config.yaml')));
+  await box.json(['model', 'set', 'test-model']);
+  expect(saved().model.context_length).toBe(8192);
+  expect((await box.run(['model', 'set', 'org/tuned'])).stderr).toContain('Removed model.context_length: 8192');
+  expect(saved().model.context_length).toBeUndefined();
+
+  await box.json(['config', 'set', 'model.context_length', '4096']);
+  const {earlier_provider} = await box.json(['model', 'set', 'anthropic/claude-old']);
+  expect(saved().providers[earlier_provider].models).toEqual({'org/tuned': {context_length: 4096}});
 });

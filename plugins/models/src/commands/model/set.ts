@@ -1,7 +1,7 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, pickModel, UsageError} from 'hermes/kit';
-import {catalogOf, unlistedWarning, windowWarning} from '../../catalog.ts';
-import {keptNote, saveDefault} from '../../save.ts';
+import {catalogOf, unlistedWarning} from '../../catalog.ts';
+import {saveDefault} from '../../save.ts';
 
 export default class ModelSet extends HermesCommand {
   static override summary = 'Set the model for new sessions.';
@@ -33,11 +33,11 @@ export default class ModelSet extends HermesCommand {
         this.note(`Warning: ${error.message} ${error.suggestion}`);
       });
     }
-    const warnings = baseUrl ? [] : [await unlistedWarning(catalog, chosen), windowWarning(api, catalog, chosen)];
-    for (const warning of warnings) if (warning) this.note(`Warning: ${warning}`);
-    const keptAs = await saveDefault(api.profile, catalog, chosen, baseUrl);
+    const unlisted = baseUrl ? undefined : await unlistedWarning(catalog, chosen);
+    if (unlisted) this.note(`Warning: ${unlisted}`);
+    const {keptAs, notes} = await saveDefault(api.profile, catalog, chosen, baseUrl);
     this.log(`The model is ${provider ? `${provider}/` : ''}${model}.`);
-    if (keptAs) this.note(keptNote(keptAs));
+    for (const note of notes) this.note(note);
     for (const variable of ['HERMES_INFERENCE_MODEL', 'HERMES_INFERENCE_PROVIDER'])
       if (api.profile.env(variable)) this.note(`Warning: ${variable} is set, and wins over this choice.`);
     return {provider: provider ?? null, model, alias: chosen.alias ?? null, earlier_provider: keptAs ?? null};
