@@ -25,6 +25,7 @@ export async function main(root: string, argv: string[]): Promise<void> {
     host.config = config;
     const {failures} = await config.runHook('hermes:launch', {argv});
     if (failures[0]) throw failures[0].error;
+    await host.markInUse(host.location);
     await dispatch(host);
   } catch (error) {
     fail(error);

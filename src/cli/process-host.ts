@@ -10,10 +10,11 @@ import type {PluginInfo} from '../kit/plugins.ts';
 import type {Environment, Profile, ProfileLocation} from '../kit/profile.ts';
 import type {Setting} from '../kit/settings.ts';
 import {inert} from '../kit/text.ts';
+import {HermesError} from '../protocol/errors.ts';
 import type {ProfileRuntime} from '../runtime/runtime.ts';
 import {copyDatabase, databaseOpener} from '../store/plugin-database.ts';
 import type {Invocation} from './arguments.ts';
-import {loadProfileConfig} from './load-config.ts';
+import {loadProfileConfig, printWarnings} from './load-config.ts';
 import {pluginSources} from './plugin-sources.ts';
 
 export class ProcessHost implements Host {
@@ -27,6 +28,7 @@ export class ProcessHost implements Host {
 
   #profile: FileProfile | undefined;
   readonly #runtimes = new Map<string, Promise<ProfileRuntime>>();
+  readonly #releases: (() => void)[] = [];
 
   constructor(env: Environment, argv: string[]) {
     this.env = withoutBridged(env);
@@ -57,6 +59,12 @@ export class ProcessHost implements Host {
     return (await this.runtime(name)).apiFor(plugin);
   }
 
+  /** Keeps others from renaming or deleting a profile until this host closes. Nobody can do so to the default one. */
+  async markInUse(location: ProfileLocation): Promise<void> {
+    if (location.home === location.root) return;
+    this.#releases.push(await (await import('../config/profile-use.ts')).markInUse(location));
+  }
+
   async checkConfig(): Promise<string[]> {
     return (await import('../config/check.ts')).checkProfile(this, () => {});
   }
@@ -77,11 +85,17 @@ export class ProcessHost implements Host {
   }
 
   async renameProfile(name: string, newName: string): Promise<string> {
-    const {renameProfile} = await import('../config/profiles.ts');
+    const {findRemovableProfile, renameProfile} = await import('../config/profiles.ts');
+    if (findRemovableProfile(this.location.root, name).name === this.location.name) {
+      throw new HermesError('profile_in_use', `This Hermes runs in the profile ${name}, so it cannot rename it.`, {
+        suggestion: 'Stop it, and use `hermes profile rename`.',
+      });
+    }
     const runtime = this.#runtimes.get(name.toLowerCase());
     this.#runtimes.delete(name.toLowerCase());
     await (await runtime?.catch(() => undefined))?.close();
-    return (await renameProfile(this.location.root, name, newName)).to.name;
+    const mover = {host: this, plugins: this.config, warn: (text: string) => printWarnings([text])};
+    return (await renameProfile(this.location.root, name, newName, mover)).to.name;
   }
 
   async settings(): Promise<Setting[]> {
@@ -95,6 +109,7 @@ export class ProcessHost implements Host {
       // Subscribing replays the warnings that nobody heard, as in a command that never listened.
       runtime?.subscribe((event) => event.type === 'notice' && process.stderr.write(`${inert(event.text)}\n`));
     }
+    for (const release of this.#releases) release();
   }
 
   #open(location: ProfileLocation): FileProfile {
@@ -106,6 +121,7 @@ export class ProcessHost implements Host {
     const cwd = process.cwd();
     const isOwn = name === this.location.name;
     const profile = isOwn ? this.profile() : this.#open(locateProfile({name, env: this.env}));
+    if (!isOwn) await this.markInUse(profile);
     const config = isOwn ? this.config : await loadProfileConfig(this.config.root, this, profile);
     const hermesCommand = [process.execPath, join(config.root, 'bin', 'hermes.cjs')] as const;
     const {ProfileRuntime} = await import('../runtime/runtime.ts');

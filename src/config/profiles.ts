@@ -1,9 +1,11 @@
-import {lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync} from 'node:fs';
-import {dirname, join} from 'node:path';
-import type {CopyDatabase} from '../kit/database.ts';
+import {lstatSync, renameSync, rmSync} from 'node:fs';
+import {homedir} from 'node:os';
+import {join} from 'node:path';
 import {writeFileAtomic} from '../kit/files.ts';
-import {withFileLock} from '../kit/lock.ts';
+import {announceMove, type HomeMove, type PluginList, pathMover} from '../kit/home-moves.ts';
+import type {Host} from '../kit/host.ts';
 import type {Environment, ProfileLocation} from '../kit/profile.ts';
+import {sweepScratch, withScratch} from '../kit/scratch.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
 import {modelSettings} from '../providers/settings.ts';
 import {copyHome, copySettings} from './clone.ts';
@@ -16,6 +18,7 @@ import {
   requireProfile,
 } from './location.ts';
 import {openProfile} from './profile.ts';
+import {changeProfiles, requireUnused} from './profile-use.ts';
 
 const RESERVED_NAMES = [DEFAULT_PROFILE, 'hermes', 'test', 'tmp', 'root', 'sudo'];
 
@@ -61,7 +64,36 @@ export function findRemovableProfile(root: string, name: string): ProfileLocatio
   });
 }
 
-const changeProfiles = <T>(root: string, change: () => T) => withFileLock(activeProfilePath(root), change);
+/** Starts the names of the folders in which a profile is put together or taken apart. */
+const DRAFT = '.new-';
+
+/** Removes what a killed clone or deletion left behind, keys included. */
+export const sweepDrafts = (root: string) => sweepScratch(join(root, 'profiles'), DRAFT);
+
+/** What it takes to tell the plugins that a profile's files have a new place. */
+export interface Mover {
+  host: Pick<Host, 'profile' | 'openDatabase' | 'copyDatabase'>;
+  plugins: PluginList;
+  warn(text: string): void;
+}
+
+function announce(
+  {host, plugins, warn}: Mover,
+  move: Pick<HomeMove, 'reason' | 'folder' | 'to'> & {from: ProfileLocation},
+): Promise<void> {
+  const userHome = homedir();
+  return announceMove(plugins, {
+    ...move,
+    sharedFolder: undefined,
+    removals: new Set(),
+    movePaths: pathMover({...move.from, userHome}, {...move.to, userHome}),
+    // Nobody else uses the folder yet.
+    lock: async () => {},
+    warn,
+    openDatabase: host.openDatabase,
+    profile: () => host.profile(),
+  });
+}
 
 function writeActive({root, name}: ProfileLocation): void {
   if (name === DEFAULT_PROFILE) rmSync(activeProfilePath(root), {force: true});
@@ -76,35 +108,42 @@ export function useProfile(root: string, name: string): Promise<ProfileLocation>
   });
 }
 
-type Clone = {source: ProfileLocation} & ({everything?: false} | {everything: true; copyDatabase: CopyDatabase});
+/** With `everything`, the whole home is copied and not only the settings. */
+type Clone = {source: ProfileLocation; everything?: Mover | undefined};
 
 /** The folder gets its name only when it is complete, so an interrupted copy leaves no half profile. */
 export async function createProfile(root: string, name: string, clone?: Clone): Promise<ProfileLocation> {
   const location = vacantProfile(root, name);
-  mkdirSync(dirname(location.home), {recursive: true, mode: 0o700});
-  const draft = mkdtempSync(join(dirname(location.home), '.new-'));
-  try {
+  await withScratch(join(root, 'profiles'), DRAFT, async (draft) => {
     if (clone) copySettings(clone.source.home, draft);
-    if (clone?.everything) await copyHome(clone.source.home, draft, clone.copyDatabase);
+    if (clone?.everything) {
+      await copyHome(clone.source.home, draft, clone.everything.host.copyDatabase);
+      await announce(clone.everything, {reason: 'clone', folder: draft, from: clone.source, to: location});
+    }
     await changeProfiles(root, () => renameSync(draft, vacantProfile(root, name).home));
-  } finally {
-    rmSync(draft, {recursive: true, force: true});
-  }
+  });
   return location;
 }
 
-export function renameProfile(root: string, oldName: string, newName: string) {
-  return changeProfiles(root, () => {
+export function renameProfile(root: string, oldName: string, newName: string, mover: Mover) {
+  return changeProfiles(root, async () => {
     const [from, to] = [findRemovableProfile(root, oldName), vacantProfile(root, newName)];
+    await requireUnused(from);
     renameSync(from.home, to.home);
     if (activeProfile(root).name === from.name) writeActive(to);
+    await announce(mover, {reason: 'rename', folder: to.home, from, to});
     return {from, to};
   });
 }
 
-export function deleteProfile({root, name, home}: ProfileLocation): Promise<void> {
-  return changeProfiles(root, () => {
-    if (activeProfile(root).name === name) writeActive(profileAt(root, DEFAULT_PROFILE));
-    rmSync(home, {recursive: true, force: true});
-  });
+/** The folder loses its name first, so an interrupted deletion leaves no half profile either. */
+export function deleteProfile(location: ProfileLocation): Promise<void> {
+  const {root, name, home} = location;
+  return withScratch(join(root, 'profiles'), DRAFT, (bin) =>
+    changeProfiles(root, async () => {
+      await requireUnused(location);
+      if (activeProfile(root).name === name) writeActive(profileAt(root, DEFAULT_PROFILE));
+      renameSync(home, join(bin, name));
+    }),
+  );
 }

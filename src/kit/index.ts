@@ -27,7 +27,10 @@ export type {
 } from './downloads/index.ts';
 export * from './downloads/settings.ts';
 export * from './editor.ts';
+export * from './file-names.ts';
 export * from './files.ts';
+export * from './home-files.ts';
+export * from './home-moves.ts';
 export * from './host.ts';
 export type * from './http.ts';
 export * from './images.ts';
@@ -42,6 +45,7 @@ export type * from './profile.ts';
 export * from './programs.ts';
 export * from './prompts.ts';
 export * from './providers.ts';
+export * from './scratch.ts';
 export type * from './session.ts';
 export * from './settings.ts';
 export type * from './slash.ts';

@@ -1,14 +1,13 @@
 import {Args, Flags} from '@oclif/core';
+import {ProfileCommand} from '../../cli/profile-command.ts';
 import {deleteProfile, findRemovableProfile} from '../../config/profiles.ts';
-import {HermesCommand} from '../../kit/command.ts';
 import {confirm} from '../../kit/prompts.ts';
 
-export default class ProfileDelete extends HermesCommand {
+export default class ProfileDelete extends ProfileCommand {
   static override summary = 'Delete a profile with its settings, keys and sessions.';
   static override examples = ['<%= config.bin %> profile delete work', '<%= config.bin %> profile delete work -y'];
   static override args = {name: Args.string({required: true, description: 'The profile.'})};
   static override flags = {yes: Flags.boolean({char: 'y', summary: 'Do not ask first.'})};
-  static override needsConfig = false;
 
   async run() {
     const {args, flags} = await this.parse(ProfileDelete);

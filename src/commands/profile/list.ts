@@ -1,12 +1,11 @@
+import {ProfileCommand} from '../../cli/profile-command.ts';
 import {listProfiles} from '../../config/location.ts';
 import {describeProfile} from '../../config/profiles.ts';
-import {HermesCommand} from '../../kit/command.ts';
 import {formatTable} from '../../kit/table.ts';
 
-export default class ProfileList extends HermesCommand {
+export default class ProfileList extends ProfileCommand {
   static override summary = 'List the profiles.';
   static override examples = ['<%= config.bin %> profile list'];
-  static override needsConfig = false;
 
   async run() {
     await this.parse(ProfileList);

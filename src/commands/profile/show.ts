@@ -1,12 +1,11 @@
 import {Args} from '@oclif/core';
+import {ProfileCommand} from '../../cli/profile-command.ts';
 import {describeProfile, findProfile} from '../../config/profiles.ts';
-import {HermesCommand} from '../../kit/command.ts';
 
-export default class ProfileShow extends HermesCommand {
+export default class ProfileShow extends ProfileCommand {
   static override summary = "Show a profile's folder and model.";
   static override examples = ['<%= config.bin %> profile show', '<%= config.bin %> profile show work'];
   static override args = {name: Args.string({description: 'The profile; the current one if left out.'})};
-  static override needsConfig = false;
 
   async run() {
     const {args} = await this.parse(ProfileShow);

@@ -1,13 +1,12 @@
 import {Args} from '@oclif/core';
+import {ProfileCommand} from '../../cli/profile-command.ts';
 import {locateProfile} from '../../config/location.ts';
 import {useProfile} from '../../config/profiles.ts';
-import {HermesCommand} from '../../kit/command.ts';
 
-export default class ProfileUse extends HermesCommand {
+export default class ProfileUse extends ProfileCommand {
   static override summary = 'Choose the profile that commands use without --profile.';
   static override examples = ['<%= config.bin %> profile use work', '<%= config.bin %> profile use default'];
   static override args = {name: Args.string({required: true, description: 'The profile.'})};
-  static override needsConfig = false;
 
   async run() {
     const {args} = await this.parse(ProfileUse);

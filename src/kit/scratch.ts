@@ -1,0 +1,72 @@
+import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {hostname} from 'node:os';
+import {join} from 'node:path';
+import {errorCode} from '../protocol/errors.ts';
+import {liveHolder, newClaim} from './claims.ts';
+
+const CLAIM = 'claim';
+
+const thisMachine = () => encodeURIComponent(hostname());
+const remove = (folder: string) => rmSync(folder, {recursive: true, force: true, maxRetries: 3});
+
+/**
+ * Lends an empty, private folder in `place`. It is removed when `use` ends or the process exits. After a kill,
+ * the next call with the same place and prefix removes it, as does `sweepScratch`.
+ */
+export async function withScratch<T>(
+  place: string,
+  prefix: string,
+  use: (folder: string) => T | Promise<T>,
+): Promise<T> {
+  await sweepScratch(place, prefix);
+  mkdirSync(place, {recursive: true, mode: 0o700});
+  const outer = mkdtempSync(join(place, `${prefix}${process.pid}@${thisMachine()}@`));
+  const removeOuter = () => remove(outer);
+  process.on('exit', removeOuter);
+  try {
+    writeFileSync(join(outer, CLAIM), newClaim());
+    mkdirSync(join(outer, 'files'), {mode: 0o700});
+    return await use(join(outer, 'files'));
+  } finally {
+    process.off('exit', removeOuter);
+    removeOuter();
+  }
+}
+
+/** Removes the scratch folders of processes that have ended. It never fails, since it is only tidying. */
+export async function sweepScratch(place: string, prefix: string): Promise<void> {
+  let names: string[] = [];
+  try {
+    names = readdirSync(place).filter((name) => name.startsWith(prefix));
+  } catch {
+    // Then nothing was left there.
+  }
+  for (const name of names) {
+    try {
+      if (await isAbandoned(join(place, name), name.slice(prefix.length))) remove(join(place, name));
+    } catch {
+      // It is another user's, or the disk is read-only.
+    }
+  }
+}
+
+async function isAbandoned(folder: string, owner: string): Promise<boolean> {
+  const [, pid, machine] = /^(\d+)@(.*)@\w{6}$/.exec(owner) ?? [];
+  // Earlier releases named no owner.
+  if (pid === undefined) return /^\w{6}$/.test(owner);
+  if (machine !== thisMachine()) return false;
+  try {
+    return (await liveHolder(readFileSync(join(folder, CLAIM), 'utf8'))) === undefined;
+  } catch {
+    // Its maker has not written the claim yet, or died before it could.
+    return !isRunning(Number(pid));
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
