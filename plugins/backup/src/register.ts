@@ -1,6 +1,6 @@
 import type {RegisterHook} from 'hermes/kit';
 
-const register: RegisterHook = ({api}) => {
+const register: RegisterHook = ({api, config}) => {
   api.registerSlashCommand({
     name: 'snapshot',
     aliases: ['snap'],
@@ -9,7 +9,7 @@ const register: RegisterHook = ({api}) => {
     argsHint: '[create [label] | restore N | prune N]',
     subcommands: ['list', 'create', 'restore', 'prune'],
     surfaces: ['cli'],
-    run: async (args, {session}) => (await import('./snapshot-command.ts')).snapshotCommand(api, args, session),
+    run: async (args, context) => (await import('./snapshot-command.ts')).snapshotCommand(api, config, args, context),
   });
 };
 

@@ -3,21 +3,29 @@ import {
   formatTable,
   HermesError,
   type PluginApi,
+  type PluginList,
   type PluginSession,
   plural,
+  type SlashContext,
   type SlashResult,
   UsageError,
 } from 'hermes/kit';
-import {Archives} from './archives.ts';
+import {listSnapshots, nextSnapshot} from './archives.ts';
+import type {Home} from './home.ts';
+import {restore} from './restore.ts';
+import {backUp} from './save.ts';
 
 export async function snapshotCommand(
   api: PluginApi,
+  plugins: PluginList,
   args: string,
-  session: PluginSession,
+  {session, signal}: SlashContext,
 ): Promise<SlashResult | string> {
-  const archives = new Archives(api.profile.home, api);
+  const {profile, openDatabase, copyDatabase} = api;
+  const location = {name: profile.name, root: profile.root, home: profile.home};
+  const home: Home = {location, profile: () => profile, openDatabase, copyDatabase, plugins, signal};
   const [, verb = 'list', rest = ''] = args.match(/^(\S+)\s*(.*)$/s) ?? [];
-  const snapshots = archives.snapshots();
+  const snapshots = await listSnapshots(home);
   switch (verb.toLowerCase()) {
     case 'list':
       if (snapshots.length === 0) return 'There are no snapshots. Make one with: /snapshot create [label]';
@@ -25,8 +33,10 @@ export async function snapshotCommand(
         ['#', 'Snapshot', 'KB'],
         snapshots.map(({name, bytes}, index) => [index + 1, name, Math.ceil(bytes / 1000)]),
       );
-    case 'create':
-      return `Saved ${(await archives.snapshot(rest)).path}`;
+    case 'create': {
+      const {path, warnings} = await backUp(home, await nextSnapshot(home, rest), 'snapshot');
+      return [...warnings, `Saved ${path}`].join('\n');
+    }
     case 'prune': {
       if (!/^\d+$/.test(rest)) throw new UsageError('usage', 'Say how many to keep: /snapshot prune 5');
       const old = snapshots.slice(Number(rest));
@@ -37,31 +47,23 @@ export async function snapshotCommand(
       const snapshot = snapshots.find(({name}, index) => [name, String(index + 1)].includes(rest));
       if (!snapshot)
         throw new UsageError('snapshot_not_found', `There is no snapshot "${rest}". /snapshot lists them.`);
-      return restore(api, archives, snapshot.path, session);
+      return goBack(api, home, snapshot.path, session);
     }
     default:
       throw new UsageError('usage', 'Use /snapshot with list, create [label], restore N or prune N.');
   }
 }
 
-async function restore(
-  api: PluginApi,
-  archives: Archives,
-  path: string,
-  session: PluginSession,
-): Promise<SlashResult | string> {
+async function goBack(api: PluginApi, home: Home, path: string, session: PluginSession): Promise<SlashResult | string> {
   if (session.running) throw new HermesError('session_busy', 'Stop the agent before restoring a snapshot.');
-  const {restored} = await archives.restore(
+  const {restored, previous, warnings} = await restore(
+    home,
     path,
-    async (files) =>
-      !session.interactive || (await session.ask({kind: 'confirm', message: `Replace ${files.join(', ')}?`})) === 'yes',
+    async (message) => !session.interactive || (await session.ask({kind: 'confirm', message})) === 'yes',
   );
-  if (restored.length === 0) return 'Nothing was changed.';
+  if (!previous) return 'Nothing was changed.';
   // The saved sessions have just gone back in time, and this one with them.
-  const {cwd, permissions, interactive, source} = session;
-  const {session_id} = await api.runtime.request('session.create', {cwd, permissions, interactive, source});
-  return {
-    session_id,
-    text: `Restored ${plural(restored.length, 'file')} and started a new session. To undo this: /snapshot restore 1`,
-  };
+  const {session_id} = await api.runtime.request('session.create', {follows_session_id: session.session_id});
+  const done = `Restored ${plural(restored.length, 'file')} and started a new session. To undo this: /snapshot restore 1`;
+  return {session_id, text: [...warnings, done].join('\n')};
 }

@@ -1,83 +1,139 @@
-import {createReadStream, createWriteStream, mkdirSync, renameSync, rmSync, statfsSync, statSync} from 'node:fs';
+import {isUtf8} from 'node:buffer';
+import {createWriteStream, mkdirSync, renameSync, statfsSync} from 'node:fs';
+import {open} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
-import type {Readable} from 'node:stream';
-import {pipeline} from 'node:stream/promises';
-import {promisify} from 'node:util';
+import {addAbortSignal, type Readable} from 'node:stream';
+import {text} from 'node:stream/consumers';
+import {finished, pipeline} from 'node:stream/promises';
 import {crc32} from 'node:zlib';
-import {errorCode, errorMessage, UsageError} from 'hermes/kit';
+import {errorCode, errorMessage, onDisk, UsageError, withScratch} from 'hermes/kit';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
+import {MANIFEST, type Manifest, parseManifest} from './manifest.ts';
 
-/** Writes the archive whole or not at all, for its owner only, since it holds keys. */
-export async function writeZip(path: string, files: {name: string; source: string}[]): Promise<void> {
-  mkdirSync(dirname(path), {recursive: true, mode: 0o700});
-  const partial = `${path}.${process.pid}.part`;
-  const zip = new yazl.ZipFile();
-  const output = zip.outputStream as Readable;
-  zip.on('error', (error) => output.destroy(error));
-  for (const {name, source} of files) {
-    const stats = statSync(source, {throwIfNoEntry: false});
-    if (!stats) continue;
-    // No size is promised, since a log may grow or a file be replaced before its turn comes.
-    zip.addReadStreamLazy(name, {mtime: stats.mtime, mode: stats.mode}, (give) => {
-      const stream = createReadStream(source).on('error', (error) => output.destroy(error));
-      give(null, stream);
-    });
-  }
-  zip.end();
-  try {
-    await pipeline(output, createWriteStream(partial, {mode: 0o600, flush: true}));
-    renameSync(partial, path);
-  } catch (error) {
-    // A failure of a stream does not say which file it was.
-    if (error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
-    throw error;
-  } finally {
-    rmSync(partial, {force: true});
-  }
+const UTF8_FLAG = 0x800;
+const FILE_KIND = 0o170000;
+const LINK = 0o120000;
+
+/** Starts the names of the scratch folders that lie among a user's own files. */
+export const HIDDEN_SCRATCH = '.hermes-archive-';
+
+interface ZipOptions {
+  manifest?: Manifest;
+  signal?: AbortSignal | undefined;
 }
 
-function entriesOf(zip: yauzl.ZipFile): Promise<yauzl.Entry[]> {
-  const entries: yauzl.Entry[] = [];
-  return new Promise((resolve, reject) => {
-    zip.on('error', reject).on('end', () => resolve(entries));
-    zip.on('entry', (entry) => {
-      entries.push(entry);
-      zip.readEntry();
-    });
-    zip.readEntry();
+/**
+ * Writes the archive whole or not at all, for its owner only, since it holds keys. A file that is gone when its
+ * turn comes is skipped. Resolves with the number of files.
+ */
+export function writeZip(path: string, files: {name: string; source: string}[], {manifest, signal}: ZipOptions = {}) {
+  return withScratch(dirname(path), HIDDEN_SCRATCH, async (scratch) => {
+    const partial = join(scratch, 'part');
+    const zip = new yazl.ZipFile();
+    const output = zip.outputStream as Readable;
+    const stop = new AbortController();
+    zip.on('error', (error) => output.destroy(error));
+
+    async function addFiles(): Promise<number> {
+      let count = 0;
+      if (manifest) zip.addBuffer(Buffer.from(JSON.stringify(manifest)), MANIFEST, {mode: 0o100600});
+      for (const {name, source} of files) {
+        const file = await open(onDisk(source)).catch((error) => {
+          if (errorCode(error) !== 'ENOENT') throw error;
+        });
+        if (!file) continue;
+        const {mtime, mode} = await file.stat();
+        const content = addAbortSignal(stop.signal, file.createReadStream());
+        // No size is promised, since a log may grow meanwhile.
+        zip.addReadStream(content, name, {mtime, mode});
+        await finished(content);
+        count++;
+      }
+      zip.end();
+      return count;
+    }
+
+    try {
+      const target = createWriteStream(partial, {mode: 0o600, flush: true});
+      const [count] = await Promise.all([addFiles(), pipeline(output, target, {signal})]);
+      renameSync(partial, path);
+      return count;
+    } catch (error) {
+      stop.abort();
+      output.destroy();
+      signal?.throwIfAborted();
+      // A failure of a stream does not say which file it was.
+      if (error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
+      throw error;
+    }
   });
 }
 
-/** Unpacks into an empty folder and checks each file. yauzl refuses names that lead out of it. */
-export async function unpackZip(path: string, folder: string): Promise<string[]> {
-  let zip: yauzl.ZipFile | undefined;
+/** Many programs write UTF-8 names without saying so, and yauzl would take those for CP437. */
+function nameOf({generalPurposeBitFlag, fileNameRaw, extraFields}: yauzl.Entry): string {
+  const flags = generalPurposeBitFlag | (isUtf8(fileNameRaw) ? UTF8_FLAG : 0);
+  const name = yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
+  // This refuses names that lead out of the folder.
+  const problem = yauzl.validateFileName(name);
+  if (problem) throw new Error(problem);
+  return name.replace(/^(\.\/)+/, '');
+}
+
+async function withZip<T>(path: string, use: (zip: yauzl.ZipFile) => Promise<T>): Promise<T> {
+  const zip = await yauzl.openPromise(path, {autoClose: false, decodeStrings: false});
   try {
-    zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path, {
-      lazyEntries: true,
-      autoClose: false,
+    return await use(zip);
+  } finally {
+    zip.close();
+  }
+}
+
+const manifestIn = async (zip: yauzl.ZipFile, entry: yauzl.Entry) =>
+  parseManifest(await text(await zip.openReadStreamPromise(entry)));
+
+/** Reads no more than the start of the archive. Undefined when it has no manifest, or is damaged. */
+export function readManifest(path: string): Promise<Manifest | undefined> {
+  return withZip(path, async (zip) => {
+    for await (const entry of zip.eachEntry()) return nameOf(entry) === MANIFEST ? manifestIn(zip, entry) : undefined;
+    return undefined;
+  }).catch(() => undefined);
+}
+
+async function unpackFile(zip: yauzl.ZipFile, entry: yauzl.Entry, target: string, signal?: AbortSignal) {
+  mkdirSync(onDisk(dirname(target)), {recursive: true});
+  const isExecutable = (entry.externalFileAttributes >>> 16) & 0o100;
+  const data = await zip.openReadStreamPromise(entry);
+  let checksum = 0;
+  data.on('data', (chunk: Buffer) => {
+    checksum = crc32(chunk, checksum);
+  });
+  await pipeline(data, createWriteStream(onDisk(target), {mode: isExecutable ? 0o700 : 0o600, flush: true}), {signal});
+  if (checksum !== entry.crc32) throw new Error(`${nameOf(entry)} in it is damaged`);
+}
+
+/** Unpacks into an empty folder and checks each file. Links are not unpacked. */
+export async function unpackZip(path: string, folder: string, signal?: AbortSignal) {
+  try {
+    return await withZip(path, async (zip) => {
+      const files = new Map<string, yauzl.Entry>();
+      const links: string[] = [];
+      let manifest: Manifest | undefined;
+      for await (const entry of zip.eachEntry()) {
+        const name = nameOf(entry);
+        if (name === MANIFEST) manifest = await manifestIn(zip, entry);
+        else if (((entry.externalFileAttributes >>> 16) & FILE_KIND) === LINK) links.push(name);
+        else if (!/^$|\/$|^__MACOSX\//.test(name)) files.set(name, entry);
+      }
+      const {bavail, bsize} = statfsSync(folder);
+      if ([...files.values()].reduce((size, entry) => size + entry.uncompressedSize, 0) > bavail * bsize)
+        throw new Error('it is too large for the free disk space');
+      for (const [name, entry] of files) await unpackFile(zip, entry, join(folder, name), signal);
+      return {files: [...files.keys()], links, manifest};
     });
-    const entries = (await entriesOf(zip)).filter(({fileName}) => !/\/$|^__MACOSX\//.test(fileName));
-    const {bavail, bsize} = statfsSync(folder);
-    if (entries.reduce((size, entry) => size + entry.uncompressedSize, 0) > (bavail * bsize) / 2)
-      throw new Error('it is too large for the free disk space');
-    for (const entry of entries) {
-      const target = join(folder, entry.fileName);
-      mkdirSync(dirname(target), {recursive: true});
-      const isExecutable = (entry.externalFileAttributes >>> 16) & 0o100;
-      const data = await promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
-      let checksum = 0;
-      data.on('data', (chunk: Buffer) => {
-        checksum = crc32(chunk, checksum);
-      });
-      await pipeline(data, createWriteStream(target, {mode: isExecutable ? 0o700 : 0o600}));
-      if (checksum !== entry.crc32) throw new Error(`${entry.fileName} in it is damaged`);
-    }
-    return entries.map(({fileName}) => fileName);
   } catch (error) {
+    signal?.throwIfAborted();
     const reason = errorCode(error) === 'ENOENT' ? 'there is no such file' : errorMessage(error);
     throw new UsageError('bad_archive', `Nothing was restored. Cannot use ${path}: ${reason}`, {cause: error});
-  } finally {
-    zip?.close();
   }
 }

@@ -123,7 +123,7 @@ test('files that grow or go while an archive is written do not fail it', async (
     {name: 'second', source},
   ]).finally(() => clearInterval(growing));
 
-  expect(await unpackZip(path, box.work)).toEqual(['first', 'second']);
+  expect((await unpackZip(path, box.work)).files).toEqual(['first', 'second']);
 });
 
 const bwrap = process.platform === 'linux' && findProgram('bwrap');

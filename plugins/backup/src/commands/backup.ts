@@ -1,9 +1,11 @@
-import {readdirSync, rmSync, statSync} from 'node:fs';
+import {rmSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {dirname, join, resolve} from 'node:path';
+import {dirname, resolve} from 'node:path';
 import {Flags} from '@oclif/core';
 import {HermesCommand, plural} from 'hermes/kit';
-import {Archives, timestamp} from '../archives.ts';
+import {listBackups, nextBackup, nextSnapshot} from '../archives.ts';
+import {homeOf} from '../home.ts';
+import {backUp} from '../save.ts';
 
 export default class Backup extends HermesCommand {
   static override summary = 'Save the Hermes home as a zip archive, even while it is in use.';
@@ -36,20 +38,18 @@ export default class Backup extends HermesCommand {
 
   async run() {
     const {flags} = await this.parse(Backup);
-    const {home, name} = this.host.location;
-    const archives = new Archives(home, this.host);
-    const prefix = name === 'default' ? 'hermes-backup-' : `hermes-backup-${name}-`;
+    const home = homeOf(this.host, this.config, this.interrupts());
     const output = flags.output ?? homedir();
     const isFolder = output.endsWith('/') || statSync(output, {throwIfNoEntry: false})?.isDirectory();
-    const path = resolve(isFolder ? join(output, `${prefix}${timestamp()}.zip`) : output);
+    const archive = flags.quick
+      ? await nextSnapshot(home, flags.label)
+      : isFolder
+        ? await nextBackup(home, resolve(output))
+        : {path: resolve(output), order: Date.now()};
 
-    const result = await (flags.quick ? archives.snapshot(flags.label) : archives.backUp(path, 'all'));
-    if (flags.keep) {
-      const dated = readdirSync(dirname(path)).filter((file) =>
-        new RegExp(`^${prefix}\\d{8}-\\d{6}\\.zip$`).test(file),
-      );
-      for (const file of dated.sort().slice(0, -flags.keep)) rmSync(join(dirname(path), file));
-    }
+    const result = await backUp(home, archive, flags.quick ? 'snapshot' : 'all');
+    const surplus = flags.keep ? (await listBackups(home, dirname(archive.path))).slice(flags.keep) : [];
+    for (const {path} of surplus) if (path !== archive.path) rmSync(path, {force: true});
     for (const warning of result.warnings) this.note(warning);
     this.log(`Saved ${plural(result.files, 'file')} in ${result.path}`);
     return result;
