@@ -5,17 +5,20 @@ import {
   errorMessage,
   HermesError,
   isInside,
+  listFolder,
+  onDisk,
   oneLine,
   readTextIfExists,
   resolveLinks,
   UsageError,
   writeFileAtomic,
 } from 'hermes/kit';
+import {copyWithEscapes, hasOddNames, unescapeNames} from './odd-names.ts';
 import type {Skills} from './skills.ts';
 
 const ARCHIVE = 'skills.tar.gz';
 const ID = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(-\d+)?$/;
-const WORKING = ['.draft', '.incoming', '.outgoing'] as const;
+const WORKING = ['.draft', '.escaped', '.incoming', '.outgoing'] as const;
 /** There while a rollback moves files. It holds the id of its backup, and that of the state before. */
 const PENDING = '.rollback';
 /** What a backup leaves out, and a rollback leaves alone. */
@@ -28,7 +31,15 @@ export interface Backup {
   archive_bytes: number;
 }
 
-const contentsOf = (folder: string) => readdirSync(folder).filter((name) => !APART.test(name));
+/** The time of its making, or else one more than any other's. The last made is the highest whatever the clock did. */
+type Ordered = {order: number};
+
+const isContent = (name: string) => !APART.test(name);
+const contentsOf = (folder: string) =>
+  listFolder(folder)
+    .map(({name}) => name)
+    .filter(isContent);
+const move = (name: string, from: string, to: string) => renameSync(onDisk(join(from, name)), onDisk(join(to, name)));
 
 const isNoRoom = (error: unknown) => ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
 const noRoom = (path: string, cause: unknown) =>
@@ -49,17 +60,24 @@ export class Backups {
     this.#keep = keep;
   }
 
-  /** Newest first. */
+  /** The last made first. */
   list(): Backup[] {
+    return this.#ordered().map(({order, ...backup}) => backup);
+  }
+
+  #ordered(): (Backup & Ordered)[] {
     return (existsSync(this.#folder) ? readdirSync(this.#folder) : [])
       .filter((id) => ID.test(id) && existsSync(join(this.#folder, id, ARCHIVE)))
       .sort()
       .reverse()
       .map((id) => {
         const {size, mtime} = statSync(join(this.#folder, id, ARCHIVE));
-        const {reason = '', created_at = mtime.toISOString()} = this.#manifest(id);
-        return {id, reason, created_at, archive_bytes: size};
-      });
+        const {reason = '', created_at = mtime.toISOString(), order} = this.#manifest(id);
+        // Those of Hermes Agent and of earlier releases have only the time in their ids.
+        const idTime = Date.parse(id.replace(/T(\d\d)-(\d\d)-(\d\d)Z.*/, 'T$1:$2:$3Z'));
+        return {id, reason, created_at, archive_bytes: size, order: Number(order) || idTime};
+      })
+      .sort((a, b) => b.order - a.order);
   }
 
   /** The one with this id, or the newest. */
@@ -108,8 +126,8 @@ export class Backups {
       const outgoing = this.#emptyFolder('.outgoing');
       // Hermes Agent's backups lack `.hub`, and without it installed skills would pass for the user's.
       const replaced = contentsOf(root).filter((name) => name !== '.hub' || existsSync(join(incoming, name)));
-      for (const name of replaced) renameSync(join(root, name), join(outgoing, name));
-      for (const name of contentsOf(incoming)) renameSync(join(incoming, name), join(root, name));
+      for (const name of replaced) move(name, root, outgoing);
+      for (const name of contentsOf(incoming)) move(name, incoming, root);
       rmSync(join(this.#folder, PENDING));
       this.#dropOld(id, safety);
       return safety;
@@ -133,7 +151,7 @@ export class Backups {
     });
   }
 
-  #manifest(id: string): Partial<Backup> {
+  #manifest(id: string): Partial<Backup & Ordered> {
     try {
       return {...JSON.parse(readTextIfExists(join(this.#folder, id, 'manifest.json')) ?? '{}')};
     } catch {
@@ -160,7 +178,8 @@ export class Backups {
     const {root} = this.#skills;
     const created_at = new Date().toISOString();
     const second = `${created_at.slice(0, 19).replaceAll(':', '-')}Z`;
-    const sibling = this.list().find(({id}) => id.startsWith(second));
+    const earlier = this.#ordered();
+    const sibling = earlier.find(({id}) => id.startsWith(second));
     const id = sibling
       ? `${second}-${String(Number(sibling.id.slice(second.length + 1)) + 1).padStart(2, '0')}`
       : second;
@@ -169,13 +188,19 @@ export class Backups {
     let skill_files = 0;
     const filter = (path: string) => {
       if (basename(path) === 'SKILL.md') skill_files++;
-      return !APART.test(path.split('/')[1] ?? '');
+      return isContent(path.split('/')[1] ?? '');
     };
-    await create({file, cwd: resolveLinks(root), gzip: true, strict: true, filter}, ['.']).catch((error) => {
+    let cwd = resolveLinks(root);
+    if (hasOddNames(root, isContent)) {
+      cwd = join(this.#emptyFolder('.escaped'), 'skills');
+      copyWithEscapes(root, cwd, isContent);
+    }
+    await create({file, cwd, gzip: true, strict: true, filter}, ['.']).catch((error) => {
       throw isNoRoom(error) ? noRoom(file, error) : error;
     });
     const backup = {id, reason, created_at, archive_bytes: statSync(file).size};
-    const manifest = {...backup, archive: ARCHIVE, skill_files};
+    const order = Math.max(Date.parse(created_at), (earlier[0]?.order ?? 0) + 1);
+    const manifest = {...backup, archive: ARCHIVE, skill_files, order};
     writeFileAtomic(join(draft, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
     renameSync(draft, join(this.#folder, id));
     return backup;
@@ -204,6 +229,7 @@ export class Backups {
         mkdirSync(dirname(path), {recursive: true});
         symlinkSync(target, path);
       }
+      unescapeNames(folder);
     } catch (error) {
       if (isNoRoom(error)) throw noRoom(folder, error);
       throw new HermesError('damaged_backup', `Cannot unpack the backup ${id}: ${errorMessage(error)}.`, {

@@ -47,6 +47,8 @@ export function changeState(profile: Profile, change: (state: State) => Partial<
 export function nextRun(profile: Profile, {paused, last_run_at}: State): number | undefined {
   const last = Date.parse(last_run_at ?? '');
   if (paused || !profile.get(settings.enabled) || Number.isNaN(last)) return undefined;
+  // A run that is dated in the future was made before the clock was corrected, and says nothing of when.
+  if (last > Date.now()) return Date.now() - 1;
   return last + profile.get(settings.intervalHours) * 3_600_000;
 }
 

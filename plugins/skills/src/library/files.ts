@@ -1,6 +1,6 @@
 import {existsSync, realpathSync, statSync} from 'node:fs';
 import {isAbsolute, join, relative, resolve, sep} from 'node:path';
-import {HermesError, isInside, oneLine, readTextIfExists} from 'hermes/kit';
+import {HermesError, isEscaped, isInside, oneLine, readTextIfExists} from 'hermes/kit';
 import type {Skill} from './catalog.ts';
 import {MAX_DOCUMENT_BYTES} from './document.ts';
 import {FOREIGN} from './scan.ts';
@@ -17,9 +17,10 @@ export function pathWithin(folder: string, path: string): string {
   throw new HermesError('outside_skill', `"${oneLine(path, 200)}" is hidden, or not within the skill's folder.`);
 }
 
+/** Those that the model can ask for, which one whose name is not UTF-8 is not. */
 export function listFiles({folder}: Skill): string[] {
   const files: string[] = [];
-  for (const path of walk(folder)) if (!isHidden(path) && files.push(path) === MAX_LISTED) break;
+  for (const path of walk(folder)) if (!isHidden(path) && !isEscaped(path) && files.push(path) === MAX_LISTED) break;
   return files;
 }
 

@@ -4,15 +4,15 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   readlinkSync,
   rmdirSync,
   rmSync,
   symlinkSync,
+  writeFileSync,
 } from 'node:fs';
 import {dirname, join} from 'node:path';
-import {HermesError, writeFileAtomic} from 'hermes/kit';
+import {HermesError, isEscaped, listFolder, onDisk, writeFileAtomic} from 'hermes/kit';
 import {FOREIGN, isDocumentName} from './scan.ts';
 
 const MAX_FILES = 2000;
@@ -33,8 +33,8 @@ export const documentIn = (tree: Tree) => [...tree.keys()].find(isDocumentName);
 
 /** Files and links in sorted order, without following any link. */
 export function* walk(folder: string, prefix = ''): Generator<string> {
-  if (!existsSync(join(folder, prefix))) return;
-  const entries = readdirSync(join(folder, prefix), {withFileTypes: true});
+  if (!existsSync(onDisk(join(folder, prefix)))) return;
+  const entries = listFolder(join(folder, prefix));
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     if (FOREIGN.has(entry.name)) continue;
     if (entry.isDirectory()) yield* walk(folder, `${prefix}${entry.name}/`);
@@ -51,7 +51,7 @@ export function readTree(folder: string): Tree {
   const tree: Tree = new Map();
   let size = 0;
   for (const path of walk(folder)) {
-    const file = join(folder, path);
+    const file = onDisk(join(folder, path));
     const stats = lstatSync(file);
     size += stats.size;
     checkSize(folder, tree.size + 1, size);
@@ -72,11 +72,11 @@ export const isSameTree = (a: Tree, b: Tree) =>
   a.size === b.size && [...a].every(([path, file]) => isSameFile(file, b.get(path)));
 
 function removeFile(folder: string, path: string): void {
-  rmSync(join(folder, path));
+  rmSync(onDisk(join(folder, path)));
   for (let parent = dirname(path); ; parent = dirname(parent)) {
     const empty = join(folder, parent);
-    if (lstatSync(empty).isSymbolicLink() || readdirSync(empty).length > 0) return;
-    rmdirSync(empty);
+    if (lstatSync(onDisk(empty)).isSymbolicLink() || listFolder(empty).length > 0) return;
+    rmdirSync(onDisk(empty));
     if (parent === '.') return;
   }
 }
@@ -93,11 +93,12 @@ export function writeTree(folder: string, tree: Tree): void {
     const target = join(folder, path);
     const old = current.get(path);
     if (!isSameFile(file, old)) {
-      mkdirSync(dirname(target), {recursive: true});
-      if (file.isLink) symlinkSync(file.bytes, target);
+      mkdirSync(onDisk(dirname(target)), {recursive: true});
+      if (file.isLink) symlinkSync(file.bytes, onDisk(target));
+      else if (isEscaped(target)) writeFileSync(onDisk(target), file.bytes, {mode: file.mode});
       else writeFileAtomic(target, file.bytes, {mode: file.mode});
     }
-    if (!file.isLink && old?.mode !== file.mode) chmodSync(target, file.mode);
+    if (!file.isLink && old?.mode !== file.mode) chmodSync(onDisk(target), file.mode);
   }
 }
 

@@ -1,4 +1,4 @@
-import {formatTable} from 'hermes/kit';
+import {formatTable, timeZoneOf} from 'hermes/kit';
 import {CuratorCommand} from '../../curator-command.ts';
 
 export default class CuratorListArchived extends CuratorCommand {
@@ -8,7 +8,8 @@ export default class CuratorListArchived extends CuratorCommand {
   async run() {
     await this.parse(CuratorListArchived);
     const skills = await (await this.skills()).archived();
-    const rows = skills.map(({id, archived_at, reason}) => [id, archived_at.slice(0, 10), reason]);
+    const zone = timeZoneOf(this.host.profile());
+    const rows = skills.map(({id, archived_at, reason}) => [id, zone.format(archived_at, 'day'), reason]);
     this.log(rows.length > 0 ? await formatTable(['Skill', 'Archived', 'Reason'], rows) : 'The archive is empty.');
     return {skills};
   }

@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {confirm, formatTable} from 'hermes/kit';
+import {confirm, formatTable, timeZoneOf} from 'hermes/kit';
 import {CuratorCommand, yesFlag} from '../../curator-command.ts';
 
 export default class CuratorRollback extends CuratorCommand {
@@ -17,8 +17,14 @@ export default class CuratorRollback extends CuratorCommand {
     if (flags.list) {
       await this.warnOfUnfinished();
       const all = backups.list();
-      const rows = all.map(({id, archive_bytes, reason}) => [id, archive_bytes, reason]);
-      this.log(rows.length > 0 ? await formatTable(['Id', 'Bytes', 'Reason'], rows) : 'There are no backups.');
+      const zone = timeZoneOf(this.host.profile());
+      const rows = all.map(({id, created_at, archive_bytes, reason}) => [
+        id,
+        zone.format(created_at),
+        archive_bytes,
+        reason,
+      ]);
+      this.log(rows.length > 0 ? await formatTable(['Id', 'Made', 'Bytes', 'Reason'], rows) : 'There are no backups.');
       return {backups: all};
     }
     const {id} = backups.find(flags.id);

@@ -1,4 +1,4 @@
-import {formatTable} from 'hermes/kit';
+import {formatTable, timeZoneOf} from 'hermes/kit';
 import {CuratorCommand} from '../../curator-command.ts';
 import {daysSince, Policy} from '../../policy.ts';
 import {nextRun, readState} from '../../schedule.ts';
@@ -30,9 +30,12 @@ export default class CuratorStatus extends CuratorCommand {
     const next_run_at = next === undefined ? null : new Date(next).toISOString();
     const [staleDays, archiveDays] = [profile.get(settings.staleAfterDays), profile.get(settings.archiveAfterDays)];
 
+    const zone = timeZoneOf(profile);
+    const lastRun =
+      state.last_run_at && state.last_run_summary && `${zone.format(state.last_run_at)}  ${state.last_run_summary}`;
     this.log(`Curator:  ${enabled ? (state.paused ? 'paused' : 'on') : 'off (curator.enabled)'}`);
-    this.log(`Last run: ${state.last_run_summary ? `${state.last_run_at}  ${state.last_run_summary}` : 'never'}`);
-    if (next_run_at) this.log(`Next run: when a session ends after ${next_run_at}`);
+    this.log(`Last run: ${lastRun || 'never'}`);
+    if (next_run_at) this.log(`Next run: when a session ends after ${zone.format(next_run_at)}`);
     this.log(`Days without use: stale after ${staleDays}, archived after ${archiveDays}`);
     this.log(`Skills:   ${counts.active} active, ${counts.stale} stale, ${counts.archived} archived`);
     const rows = skills.map((skill) => [

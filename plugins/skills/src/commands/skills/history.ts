@@ -1,4 +1,4 @@
-import {formatTable} from 'hermes/kit';
+import {formatTable, timeZoneOf} from 'hermes/kit';
 import {listVersions} from '../../library/history.ts';
 import {requireSkill} from '../../library/lookup.ts';
 import {nameArg, SkillsCommand} from '../../skills-command.ts';
@@ -13,7 +13,12 @@ export default class SkillsHistory extends SkillsCommand {
     const versions = listVersions(this.library, args.name);
     const {name} = versions[0] ?? requireSkill(await this.inventory(), args.name);
     const changes = versions.map(({id, action, at, undone = false}) => ({id, action, at, undone}));
-    const rows = changes.map(({id, action, at, undone}) => [id, at, undone ? `${action} (undone)` : action]);
+    const zone = timeZoneOf(this.library.profile);
+    const rows = changes.map(({id, action, at, undone}) => [
+      id,
+      zone.format(at, 'second'),
+      undone ? `${action} (undone)` : action,
+    ]);
     this.log(rows.length > 0 ? await formatTable(['Id', 'When', 'Change'], rows) : `Hermes has not changed ${name}.`);
     return {name, changes};
   }

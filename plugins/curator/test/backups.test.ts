@@ -1,0 +1,42 @@
+import {existsSync, readFileSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {latin1Path, shiftedClock} from '../../../test/support/mishaps.ts';
+import {sandbox} from '../../../test/support/sandbox.ts';
+
+test('after the clock is corrected, the backup that was made last is the newest', async () => {
+  const box = sandbox();
+  box.configure({curator: {backup: {keep: 2}}});
+  await box.json(['curator', 'backup', '--reason', 'first'], {env: shiftedClock(box, 365)});
+  for (const reason of ['second', 'third']) await box.json(['curator', 'backup', '--reason', reason]);
+
+  expect((await box.json(['curator', 'rollback', '--list'])).backups).toMatchObject([
+    {reason: 'third'},
+    {reason: 'second'},
+  ]);
+});
+
+test('a last run that is dated in the future does not put the next one off', async () => {
+  const box = sandbox();
+  const nextRun = async () => Date.parse((await box.json(['curator', 'status'])).next_run_at);
+  await box.json(['curator', 'run']);
+  const usual = await nextRun();
+  await box.json(['curator', 'run'], {env: shiftedClock(box, 365)});
+
+  expect(await nextRun()).toBeLessThan(usual);
+});
+
+test.runIf(process.platform === 'linux')('a file named in Latin-1 survives a rollback and a reset', async () => {
+  const box = sandbox();
+  const {skills} = await box.json(['skills', 'list']);
+  const file = latin1Path(skills.find(({name}) => name === 'write-commit').path, 'résumé.txt');
+  writeFileSync(file, 'saved');
+  const {id} = await box.json(['curator', 'backup']);
+  writeFileSync(file, 'later');
+
+  await box.json(['curator', 'rollback', '--id', id, '--yes']);
+  expect(readFileSync(file, 'utf8')).toBe('saved');
+  await box.json(['skills', 'reset', 'write-commit']);
+  expect(existsSync(file)).toBe(false);
+  await box.json(['skills', 'undo', 'write-commit']);
+  expect(readFileSync(file, 'utf8')).toBe('saved');
+});
