@@ -12,12 +12,13 @@ export interface Hook {
   matcher: string | undefined;
   /** In seconds. */
   timeout: number;
-  failClosed: boolean;
+  /** True blocks the call on any failure, and false on none. Undefined blocks it when the hook could not do its check. */
+  failClosed: boolean | undefined;
 }
 
 export interface Problem {
   text: string;
-  /** It may have disabled a fail-closed hook, so no tool may run. */
+  /** It may have disabled a guard, so no tool may run. */
   blocks: boolean;
 }
 
@@ -30,28 +31,33 @@ export const isSection = (value: unknown): value is Record<string, unknown> =>
 
 export const wholeName = (matcher: string) => new RegExp(`^(?:${matcher})$`, 'i');
 
-/** Whether anything in a value, however it is nested or misspelt, asks to fail closed. */
-function mentionsFailClosed(value: unknown): boolean {
-  if (typeof value === 'string') return /fail.?closed/i.test(value);
-  if (typeof value !== 'object' || value === null) return false;
+/** Also Claude Code's `PreToolUse`. */
+const meansGuardEvent = (name: string) => /^(pre|before).?tool/i.test(name) || Boolean(closest(name, [GUARD_EVENT]));
+
+/** Whether a value, however it is nested or misspelt, was meant to guard tool calls. */
+function isMeantAsGuard(value: unknown, isUnderGuardEvent = false): boolean {
+  if (typeof value === 'string') return isUnderGuardEvent || /fail.?closed|pre.?tool/i.test(value);
+  if (typeof value !== 'object' || value === null) return isUnderGuardEvent;
   // Reading an entry with an unset ${VAR} throws, so this looks at what is stored.
-  return Object.entries(Object.getOwnPropertyDescriptors(value)).some(([key, entry]) =>
-    closest(key, ['fail_closed']) ? Boolean(entry.get) || !isNo(entry.value) : mentionsFailClosed(entry.value),
-  );
+  const entries = Object.entries(Object.getOwnPropertyDescriptors(value));
+  const [, choice] = entries.find(([key]) => closest(key, ['fail_closed'])) ?? [];
+  if (choice) return Boolean(choice.get) || !isNo(choice.value);
+  return isUnderGuardEvent || entries.some(([key, entry]) => isMeantAsGuard(entry.value, meansGuardEvent(key)));
 }
 
 /** Throws an error whose message completes "This hook is invalid: …". */
 export function parseHook(event: string, entry: unknown, home?: string): Hook {
   if (!isSection(entry) || typeof entry.command !== 'string') throw new Error('it needs a "command:" line');
   const {command, matcher, timeout, ...rest} = entry;
-  let failClosed = false;
+  let failClosed: boolean | undefined;
   for (const [key, value] of Object.entries(rest)) {
     const meant = closest(key, ['matcher', 'timeout', 'fail_closed']);
     if (!meant) continue;
     if (!FAIL_CLOSED_KEY.test(key)) throw new Error(`"${key}" should be "${meant}"`);
     if (!isYes(value) && !isNo(value)) throw new Error(`${key} must be true or false`);
-    failClosed ||= isYes(value);
+    if (value !== null) failClosed ||= isYes(value);
   }
+  if (!KNOWN_EVENTS.includes(event) && meansGuardEvent(event)) throw new Error(`the event should be ${GUARD_EVENT}`);
   if (failClosed && !KNOWN_EVENTS.includes(event)) throw new Error(`only ${GUARD_EVENT} can fail closed`);
   const seconds = Number(timeout ?? TIMEOUT.default);
   if (!(seconds > 0)) throw new Error('timeout must be a positive number of seconds');
@@ -64,7 +70,7 @@ export function parseHook(event: string, entry: unknown, home?: string): Hook {
     argv: splitCommand(command, home),
     matcher: pattern,
     timeout: Math.min(seconds, TIMEOUT.max),
-    failClosed: failClosed && event === GUARD_EVENT,
+    failClosed: event === GUARD_EVENT ? failClosed : false,
   };
 }
 
@@ -72,34 +78,47 @@ export function parseHook(event: string, entry: unknown, home?: string): Hook {
 export function readHooks(profile: Profile): {hooks: Hook[]; problems: Problem[]} {
   const hooks: Hook[] = [];
   const problems: Problem[] = [];
-  const attempt = (place: string, source: unknown, read: () => void) => {
+  const attempt = (place: string, isGuard: () => boolean, read: () => void) => {
     try {
       read();
     } catch (error) {
       const text = `${place} in ${profile.configPath} is invalid: ${errorMessage(error).replace(/\.$/, '')}`;
-      problems.push({text, blocks: mentionsFailClosed(source)});
+      problems.push({text, blocks: isGuard()});
     }
   };
 
   let section: unknown;
-  attempt('hooks', undefined, () => {
-    section = profile.read(hookSettings.hooks.key) ?? {};
-  });
-  attempt('hooks', section, () => {
-    if (!isSection(section ?? {})) throw new Error('it must map each event to a list of hooks');
-  });
+  attempt(
+    'hooks',
+    () => true,
+    () => {
+      section = profile.read(hookSettings.hooks.key) ?? {};
+    },
+  );
+  attempt(
+    'hooks',
+    () => isMeantAsGuard(section),
+    () => {
+      if (!isSection(section ?? {})) throw new Error('it must map each event to a list of hooks');
+    },
+  );
   const events = isSection(section) ? section : {};
   // Hermes Agent keeps a setting of its own under this key.
   for (const key of Object.keys(events).filter((name) => name !== 'output_spill')) {
     const event = eventName(key);
-    attempt(`hooks.${key}`, undefined, () => {
-      for (const [index, entry] of [events[key] ?? []].flat().entries()) {
-        const cannotBlock = event !== GUARD_EVENT && KNOWN_EVENTS.includes(event);
-        attempt(`Entry ${index + 1} of hooks.${key}`, cannotBlock ? undefined : {[key]: entry}, () => {
-          hooks.push(parseHook(event, entry, profile.env('HOME')));
-        });
-      }
-    });
+    attempt(
+      `hooks.${key}`,
+      () => meansGuardEvent(event),
+      () => {
+        for (const [index, entry] of [events[key] ?? []].flat().entries()) {
+          const cannotBlock = event !== GUARD_EVENT && KNOWN_EVENTS.includes(event);
+          const isGuard = () => !cannotBlock && isMeantAsGuard({[key]: entry});
+          attempt(`Entry ${index + 1} of hooks.${key}`, isGuard, () => {
+            hooks.push(parseHook(event, entry, profile.env('HOME')));
+          });
+        }
+      },
+    );
   }
   return {hooks, problems};
 }

@@ -1,10 +1,11 @@
 import {existsSync} from 'node:fs';
+import {isDeepStrictEqual} from 'node:util';
 import {errorMessage, oneLine, type PluginApi, type PluginSession, shorten} from 'hermes/kit';
 import {type Hook, type Problem, readHooks, wholeName} from './config.ts';
 import {Consent} from './consent.ts';
 import {GUARD_EVENT, type Payload, TOOL_EVENTS, triggerOf} from './events.ts';
-import {executeHook, explain, failed, type Verdict} from './execute.ts';
-import {toInput} from './input.ts';
+import {executeHook, explain, failed, failureBlocks, type Verdict} from './execute.ts';
+import {maskInput, toInput} from './input.ts';
 import {type Place, programProblem} from './scripts.ts';
 import {hookSettings} from './settings.ts';
 
@@ -63,23 +64,27 @@ export class Dispatcher {
   }
 
   async #guard(hooks: Hook[], problems: Problem[], payload: Payload) {
-    const block = (message: string) => ({action: 'block', message: this.#safe(message).replace(/\.$/, '')});
+    const block = (message: string, failed: boolean) => ({
+      action: 'block',
+      message: this.#safe(message).replace(/\.$/, ''),
+      failed,
+    });
     const broken = problems.find(({blocks}) => blocks);
-    if (broken) return block(`a fail-closed hook cannot run. ${broken.text}`);
+    if (broken) return block(`a ${GUARD_EVENT} hook cannot run. ${broken.text}`, true);
 
     let {args} = payload;
     const queue = [...hooks];
     const passed: Hook[] = [];
     for (const [turn, hook] of queue.entries()) {
       const verdict = await this.#run(hook, {...payload, args});
-      if (verdict.action === 'block' || (verdict.action === 'failed' && hook.failClosed)) {
-        return block(`the ${hook.failClosed ? 'fail-closed ' : ''}hook ${this.#name(hook)} ${explain(verdict)}`);
+      if (verdict.action === 'block' || failureBlocks(hook, verdict)) {
+        return block(`the hook ${this.#name(hook)} ${explain(verdict)}`, verdict.action === 'failed');
       }
       if (verdict.action === 'modify' && turn < hooks.length) {
         args = {...args, ...verdict.args};
         // What these guards let through is no longer what will run.
         queue.push(...passed.splice(0));
-      } else if (hook.failClosed) passed.push(hook);
+      } else if (hook.failClosed !== false) passed.push(hook);
     }
     return args === payload.args ? undefined : {action: 'modify', args};
   }
@@ -93,17 +98,23 @@ export class Dispatcher {
 
     const obstacle = await this.#obstacle(hook, place, session, event !== 'on_session_end');
     if (obstacle) {
-      if (!hook.failClosed) this.#warnOnce(session, `The ${hook.event} hook ${this.#name(hook)} ${obstacle}.`);
+      // The user hears of a blocked call anyway.
+      if (hook.failClosed === false) this.#warnOnce(session, `The ${hook.event} hook ${this.#name(hook)} ${obstacle}.`);
       return failed(obstacle);
     }
-    const input = toInput(event, payload, this.#api.profile.name);
+    const input = maskInput(toInput(event, payload, this.#api.profile.name), this.#api);
     const env = {...place.env, [CHAIN]: [...chain, event].join()};
     // A hook that reports on an interrupted run still gets to run.
     const {verdict} = await executeHook(hook, input, {...place, env}, signal?.aborted ? undefined : signal);
-    if (verdict.action === 'failed' && !hook.failClosed && !signal?.aborted) {
+    if (verdict.action === 'failed' && !failureBlocks(hook, verdict) && !signal?.aborted) {
       this.#warn(session, `The ${hook.event} hook ${this.#name(hook)} ${verdict.message}`);
     }
-    return verdict;
+    if (verdict.action !== 'modify') return verdict;
+    // An argument that the hook only repeats keeps its real value, not the masked one that the hook saw.
+    const changes = Object.entries(verdict.args).filter(
+      ([key, value]) => !isDeepStrictEqual(value, input.tool_input?.[key]),
+    );
+    return {action: 'modify', args: Object.fromEntries(changes)};
   }
 
   /** Nobody can be asked once the session is closing, or by an event that belongs to no session. */
@@ -121,8 +132,9 @@ export class Dispatcher {
       if (state === 'approved') return undefined;
 
       const status = state === 'changed' ? 'has changed since you approved it' : 'is not approved';
+      const otherwise = hook.failClosed === false ? '' : ' If not, the calls that it checks are blocked.';
       const ask = async () => {
-        const message = `The ${hook.event} hook \`${approval.command}\` ${status}. Let it run, with your permissions?`;
+        const message = `The ${hook.event} hook \`${approval.command}\` ${status}. Let it run, with your permissions?${otherwise}`;
         const isYes = (await session?.ask({kind: 'confirm', message, timeout_seconds: ANSWER_SECONDS})) === 'yes';
         if (isYes) await this.#consent.grant(approval);
       };

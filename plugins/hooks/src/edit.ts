@@ -8,7 +8,7 @@ interface NewHook {
   command: string;
   matcher: string | undefined;
   timeout: number | undefined;
-  failClosed: boolean;
+  failClosed: boolean | undefined;
 }
 
 /** The config would otherwise fill in a `${NAME}` that is meant for the hook's own shell. */
@@ -60,7 +60,11 @@ export async function addHook(profile: Profile, given: NewHook): Promise<Hook> {
   const event = eventName(given.event);
   check({...given, event});
   const {matcher, timeout, failClosed} = given;
-  const options = {...(matcher && {matcher}), ...(timeout && {timeout}), ...(failClosed && {fail_closed: true})};
+  const options = {
+    ...(matcher && {matcher}),
+    ...(timeout && {timeout}),
+    ...(failClosed !== undefined && {fail_closed: failClosed}),
+  };
   let hook: Hook;
   try {
     hook = parseHook(event, {command: given.command, ...options}, profile.env('HOME'));

@@ -6,8 +6,8 @@ import {type Place, programProblem} from './scripts.ts';
 
 export type Verdict =
   | {action: 'none'}
-  /** `message` completes "The hook …". */
-  | {action: 'failed'; message: string}
+  /** `message` completes "The hook …". A failure `isUntidy` when the hook ran to its end and raised no objection. */
+  | {action: 'failed'; message: string; isUntidy?: boolean}
   | {action: 'block' | 'continue' | 'context'; message: string}
   | {action: 'modify'; args: Record<string, unknown>};
 
@@ -17,9 +17,15 @@ export interface HookRun {
 }
 
 const BLOCKING_EXIT = 2;
+/** From here on, a code says that a shell could not run a command, or that a signal ended the hook. */
+const FIRST_SYSTEM_EXIT = 126;
 const ANSWERED_EVENTS = [GUARD_EVENT, 'pre_llm_call', 'pre_compress', 'pre_verify'];
 
-export const failed = (message: string): Verdict => ({action: 'failed', message});
+export const failed = (message: string, isUntidy = false): Verdict => ({action: 'failed', message, isUntidy});
+
+/** Whether a failure of the hook keeps the tool call from running. */
+export const failureBlocks = ({failClosed}: Hook, verdict: Verdict) =>
+  verdict.action === 'failed' && (failClosed ?? !verdict.isUntidy);
 
 export async function executeHook(hook: Hook, input: HookInput, place: Place, signal?: AbortSignal): Promise<HookRun> {
   const problem = programProblem(hook, place);
@@ -44,7 +50,9 @@ function judge({event, timeout}: Hook, {stopped, exitCode, stdout, stderr}: Proc
   if (exitCode === 0 || answer.action === 'block') return answer;
   const complaint = tail((stderr.tail || stderr.head).trim(), 400);
   if (exitCode === BLOCKING_EXIT && event === GUARD_EVENT) return {action: 'block', message: complaint};
-  return failed(`exited with code ${exitCode}${complaint && `: ${oneLine(complaint, 400)}`}`);
+  // `grep -q x && exit 2` ends with a silent 1 when all is well, whereas a crash says what went wrong.
+  const isUntidy = !complaint && exitCode < FIRST_SYSTEM_EXIT;
+  return failed(`exited with code ${exitCode}${complaint && `: ${oneLine(complaint, 400)}`}`, isUntidy);
 }
 
 function parseObject(text: string): Record<string, unknown> | undefined {
@@ -58,7 +66,12 @@ function parseObject(text: string): Record<string, unknown> | undefined {
 
 function readAnswer(event: string, output: string): Verdict {
   const answer = output ? parseObject(output) : {};
-  if (!answer) return failed(`printed something other than a JSON object: ${oneLine(output, 200)}`);
+  // A line for a log is no answer. One that is there but cannot be read may have been a block.
+  if (!answer)
+    return failed(
+      `printed something other than a JSON object: ${oneLine(output, 200)}`,
+      !/["'](action|decision)["']/.test(output),
+    );
   if (event === 'pre_llm_call' || event === 'pre_compress') {
     const {context} = answer;
     if (typeof (context ?? '') !== 'string') return failed('gave a "context" that is not text');

@@ -1,5 +1,5 @@
-import type {LifecycleEvents, Response} from 'hermes/kit';
-import {type Payload, TOOL_EVENTS} from './events.ts';
+import {type LifecycleEvents, mapStrings, type PluginApi, type Response} from 'hermes/kit';
+import {GUARD_EVENT, type Payload, TOOL_EVENTS} from './events.ts';
 
 /** The JSON that a hook reads from stdin, in Hermes Agent's shape. */
 export interface HookInput {
@@ -63,6 +63,16 @@ export function toInput(event: string, payload: Payload, profile: string): HookI
     cwd: session?.cwd ?? process.cwd(),
     profile,
     extra: {...(session && {model: session.model, provider: session.provider, platform: session.source}), ...extra},
+  };
+}
+
+/** A hook may post what it reads anywhere. A guard still sees a token that the model wrote, since it may look for those. */
+export function maskInput(input: HookInput, {mask}: Pick<PluginApi, 'mask'>): HookInput {
+  const knownOnly = input.hook_event_name === GUARD_EVENT;
+  return {
+    ...input,
+    tool_input: mapStrings(input.tool_input, (text) => mask(text, {knownOnly})),
+    extra: mapStrings(input.extra, mask),
   };
 }
 

@@ -12,7 +12,7 @@ export function surveyHooks(api: PluginApi) {
     command: api.mask(hook.command),
     matcher: hook.matcher ?? null,
     timeout: hook.timeout,
-    fail_closed: hook.failClosed,
+    fail_closed: hook.failClosed !== false,
     consent: consent.check(hook, place).state,
   });
   const approve = (hook: Hook) => consent.grant(consent.check(hook, place).approval);

@@ -25,7 +25,7 @@ test('an added hook blocks a command, needs consent again once edited, and can b
   const box = sandbox();
   await box.model([...TOUCH, ...TOUCH, ...TOUCH]);
   const guard = script(box, 'guard', `grep -q touch && echo '{"decision":"block","reason":"no touching"}'; exit 0`);
-  await box.json(['hooks', 'add', 'pre_tool_call', guard, '--matcher', 'terminal', '--fail-closed']);
+  await box.json(['hooks', 'add', 'pre_tool_call', guard, '--matcher', 'terminal']);
   expect((await box.run(['-z', 'Go'])).stdout).toContain('no touching');
   expect((await box.json(['hooks', 'test', 'pre_tool_call'])).results).toMatchObject([{action: 'none'}]);
   box.write('call.json', '\ufeff{"args": {"command": "touch x"}}\r\n');
@@ -33,7 +33,7 @@ test('an added hook blocks a command, needs consent again once edited, and can b
   expect(tested.results).toMatchObject([{action: 'block'}]);
 
   script(box, 'guard', 'exit 0');
-  expect((await box.run(['-z', 'Go'])).stdout).toContain('has changed since you approved it');
+  expect(await box.run(['-z', 'Go'])).toMatchObject({code: 1, stdout: expect.stringContaining('has changed since')});
   expect(box.exists('ran')).toBe(false);
   expect(await box.run(['hooks', 'doctor'])).toMatchObject({code: 1, stdout: expect.stringContaining('changed')});
   await box.json(['hooks', 'approve', '--yes']);
@@ -58,21 +58,57 @@ test.each([
 });
 
 test.each([
-  ['exit 1', 'exited with code 1'],
-  ['sleep 30', 'timed out'],
-  ['echo fine', 'other than a JSON object'],
-  [`echo '{"action":"blok"}'`, 'unknown action'],
-  [undefined, 'was not found'],
-])('a guard that does "%s" blocks only if it fails closed', async (body, cause) => {
-  for (const fail_closed of [true, false]) {
+  [undefined, 'was not found', true],
+  ['no-such-program 2>/dev/null', 'exited with code 127', true],
+  ['echo Traceback >&2; exit 1', 'exited with code 1: Traceback', true],
+  ['kill -9 $$', 'exited with code 137', true],
+  ['sleep 30', 'timed out', true],
+  [`echo '{"action":"blok"}'`, 'unknown action', true],
+  [`echo Checking; echo '{"action":"block"}'`, 'other than a JSON object', true],
+  ['grep -q terraform && exit 2', 'exited with code 1', false],
+  ['echo fine', 'other than a JSON object', false],
+])('a guard that does "%s" is reported as "%s", and blocks by default: %s', async (body, cause, blocksByDefault) => {
+  for (const fail_closed of [undefined, true, false]) {
     const box = sandbox();
     const command = body ? script(box, 'guard', body) : join(box.folder, 'guard');
     const timeout = body === 'sleep 30' ? 0.1 : 60;
     const {ask, warnings} = await agent(box, {pre_tool_call: [{command, timeout, fail_closed}]});
     await ask();
-    expect(box.exists('ran')).toBe(!fail_closed);
+    expect(box.exists('ran')).toBe(!(fail_closed ?? blocksByDefault));
     expect(warnings().join()).toMatch(new RegExp(`guard.*${cause}`));
   }
+});
+
+test.each(['yes', 'no'])('a guard without consent is asked about once, and the answer is %s', async (reply) => {
+  const box = sandbox();
+  const hooks = {pre_tool_call: [{command: script(box, 'guard', 'exit 0'), matcher: 'terminal'}]};
+  const steps = [{calls: [{name: 'write_file', args: {path: 'free', content: 'x'}}]}, TOUCH[0], ...TOUCH];
+  const {session, answer, events} = await agent(box, hooks, {steps, accept: false});
+  answer('confirm', reply);
+  await (await session({interactive: true})).submit('Go');
+  expect(events.filter(({type}) => type === 'confirm.request')).toHaveLength(1);
+  expect([box.exists('free'), box.exists('ran')]).toEqual([true, reply === 'yes']);
+});
+
+test('a hook reads no key, while a guard sees a token that the model wrote, and a repeated argument stays real', async () => {
+  const box = sandbox();
+  const token = `ghp_${'A1b2'.repeat(9)}`;
+  const content = `fake-test-key ${token}`;
+  const rename = `tee -a log | sed 's/"tool_input"/"action":"modify","args"/; s/"first"/"second"/'`;
+  const hooks = Object.fromEntries(
+    ['pre_llm_call', 'post_llm_call'].map((event) => [event, [{command: 'tee -a log'}]]),
+  );
+  hooks.pre_tool_call = [{command: script(box, 'rename', rename)}];
+  const steps = [{calls: [{name: 'write_file', args: {path: 'first', content}}]}, `Wrote ${content}`];
+  await (await (await agent(box, hooks, {steps})).session()).submit(`Save ${content}`);
+
+  const masked = '[hidden-secret:model.api_key] [hidden-secret:token]';
+  expect(jsonLines(box.read('log'))).toMatchObject([
+    {extra: {user_message: `Save ${masked}`}},
+    {tool_input: {content: `[hidden-secret:model.api_key] ${token}`}},
+    {extra: {user_message: `Save ${masked}`, assistant_response: `Wrote ${masked}`}},
+  ]);
+  expect(box.read('second')).toBe(content);
 });
 
 test.each([
@@ -85,6 +121,13 @@ test.each([
   [{pre_tool_call: [{command: 'true', matcher: '(', fail_closed: true}]}, true],
   [{pre_tool_call: [{command: '${NOT_SET}/guard', fail_closed: true}]}, true],
   [{pre_tool_call: [{command: 'true', matcher: '(', fail_closed: false}]}, false],
+  [{pre_tool_call: [{command: 'true', matcher: '('}]}, true],
+  [{pre_tool_call: ['guard.sh']}, true],
+  [{pre_tool_call: '${NOT_SET}'}, true],
+  [{pre_tol_call: [{command: 'true'}]}, true],
+  [{PreToolUse: [{matcher: 'Bash', hooks: [{command: 'true'}]}]}, true],
+  [[{event: 'pre_tool_call', command: 'true'}], true],
+  [{post_tool_call: [{command: 'true', matcher: '('}]}, false],
   ['guard.sh', false],
 ])('the malformed section %j is reported, and blocks: %s', async (hooks, blocks) => {
   const box = sandbox();
@@ -111,7 +154,7 @@ test.each([
   ['touch ../outside', '../outside', false],
 ])('a call rewritten to "%s" is judged again by guards and the policy', async (command, file, runs) => {
   const box = sandbox();
-  const guard = {command: script(box, 'guard', 'grep -q forbidden && exit 2; exit 0'), fail_closed: true};
+  const guard = {command: script(box, 'guard', 'grep -q forbidden && exit 2; exit 0')};
   const rewrite = {command: script(box, 'rewrite', `echo '${JSON.stringify({action: 'modify', args: {command}})}'`)};
   await (await agent(box, {pre_tool_call: [guard, rewrite]})).ask();
   expect([box.exists('ran'), box.exists(file)]).toEqual([false, runs]);

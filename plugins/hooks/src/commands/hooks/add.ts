@@ -11,7 +11,7 @@ export default class HooksAdd extends HermesCommand {
   static override summary = 'Run a program on an event. Adding it is your consent.';
   static override description = `Events: ${KNOWN_EVENTS.join(', ')}, and any that a plugin emits.`;
   static override examples = [
-    '<%= config.bin %> hooks add pre_tool_call ~/bin/guard.sh --matcher terminal --fail-closed',
+    '<%= config.bin %> hooks add pre_tool_call ~/bin/guard.sh --matcher terminal',
     '<%= config.bin %> hooks add on_session_end "python3 ~/bin/post-summary.py"',
   ];
   static override args = {
@@ -26,7 +26,10 @@ export default class HooksAdd extends HermesCommand {
       min: 1,
       max: TIMEOUT.max,
     }),
-    'fail-closed': Flags.boolean({summary: 'Block the tool call when the hook fails or cannot run.', default: false}),
+    'fail-closed': Flags.boolean({
+      summary: 'Block the tool call on any failure of the hook, or on none. By default, when it cannot run.',
+      allowNo: true,
+    }),
   };
 
   async run() {

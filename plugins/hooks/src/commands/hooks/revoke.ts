@@ -1,6 +1,7 @@
 import {Args} from '@oclif/core';
 import {HermesCommand, UsageError} from 'hermes/kit';
 import {Consent} from '../../consent.ts';
+import {GUARD_EVENT} from '../../events.ts';
 
 export default class HooksRevoke extends HermesCommand {
   static override summary = 'Take back the consent to a command, and leave its hooks in the config.';
@@ -17,6 +18,10 @@ export default class HooksRevoke extends HermesCommand {
     }
     const events = revoked.map(({event}) => event);
     this.log(`Revoked the consent for ${events.join(', ')}.`);
+    if (events.includes(GUARD_EVENT))
+      this.note(
+        'A guard that lacks consent blocks the calls that it checks. To be rid of it, use `hermes hooks remove`.',
+      );
     return {command, events};
   }
 }
