@@ -1,6 +1,8 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {Config, type Interfaces, Plugin, settings} from '@oclif/core';
+import {misspeltPlugins} from '../config/disabled-names.ts';
+import {refuseIdleGuards} from '../config/idle-guards.ts';
 import type {Host} from '../kit/host.ts';
 import {shortPluginName} from '../kit/plugins.ts';
 import type {Profile} from '../kit/profile.ts';
@@ -59,9 +61,10 @@ export async function configForProfile(base: Config, host: Host, profile: Profil
   const isDisabled = disabledIn(profile);
   const plugins = base.getPluginsList().filter(({isRoot, name}) => isRoot || !isDisabled(name));
   const hasOwn = existsSync(join(pluginFolderOf(profile.home), 'package.json'));
+  const own = hasOwn ? await (await import('./own-plugins.ts')).loadOwnPlugins(profile.home, isDisabled) : [];
+  refuseIdleGuards(profile, misspeltPlugins(profile, [...base.plugins.keys(), ...own.map(({name}) => name)]));
   if (!hasOwn && plugins.length === base.plugins.size) return {config: base, warnings: []};
 
-  const own = hasOwn ? await (await import('./own-plugins.ts')).loadOwnPlugins(profile.home, isDisabled) : [];
   const config = await configWith(base.root, host, [...plugins, ...own.flatMap(({plugin}) => plugin ?? [])]);
   const warnings = own.flatMap(({name, problem}) => (problem ? `The plugin ${name} is not loaded: ${problem}` : []));
   return {config, warnings};

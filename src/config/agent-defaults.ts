@@ -1,5 +1,6 @@
 import {createHash} from 'node:crypto';
 import RELEASES from './agent-defaults.json' with {type: 'json'};
+import {isAgentKey} from './agent-keys.ts';
 import {type Section, splitKey, valueAt} from './keys.ts';
 
 const digest = (value: unknown, length: number) =>
@@ -12,12 +13,12 @@ const digest = (value: unknown, length: number) =>
 export const fingerprint = (data: Section, key: string) =>
   `${digest(key, 7)}:${digest(valueAt(data, splitKey(key)), 5)}`;
 
-/** Recognises the keys of Hermes Agent's default configuration, and their default values. */
+/** Recognises Hermes Agent's keys, and their default values. */
 export function agentDefaults() {
   const fingerprints = new Set(Object.values(RELEASES).flatMap((release) => release.split(' ')));
   const keys = new Set([...fingerprints].map((pair) => pair.split(':')[0]));
   return {
-    hasKey: (key: string) => keys.has(digest(key, 7)),
+    hasKey: (key: string) => keys.has(digest(key.replace(/\.\d+$/, ''), 7)) || isAgentKey(splitKey(key)),
     isUntouched: (data: Section, key: string) => fingerprints.has(fingerprint(data, key)),
   };
 }

@@ -4,6 +4,8 @@ import {UsageError} from '../protocol/errors.ts';
 import {nearestKey, owningSetting, settingsBelow} from './catalogue.ts';
 import {coerce} from './coerce.ts';
 import {referencedVariables} from './expand.ts';
+import {guardMeantBy} from './guard-keys.ts';
+import {undeclaredKeys} from './inspect.ts';
 import {isBlank, isSection, isVariableName, splitKey, valueAt} from './keys.ts';
 import type {FileProfile} from './profile.ts';
 import {isSecretKey} from './secret-names.ts';
@@ -14,6 +16,13 @@ interface Outcome {
   /** The file that holds the key. */
   path: string;
   notes: string[];
+}
+
+interface AssignOptions {
+  /** Saves a key that nothing is known to read. */
+  force?: boolean | undefined;
+  /** Throws to refuse a value that has the right type. */
+  vet?(key: string, value: unknown): Promise<void>;
 }
 
 const UNCHANGED = 'Nothing was changed.';
@@ -64,6 +73,21 @@ function undeclaredValue(settings: readonly Setting[], key: string, text: string
   return value;
 }
 
+/** Why a key, or one within its value, would have no effect in Hermes or in Hermes Agent. */
+async function unknownKeyProblem(
+  settings: readonly Setting[],
+  key: string,
+  value: unknown,
+): Promise<string | undefined> {
+  const undeclared = undeclaredKeys(value, settings, splitKey(key));
+  if (undeclared.length === 0) return undefined;
+  const {hasKey} = (await import('./agent-defaults.ts')).agentDefaults();
+  const unknown = undeclared.find((candidate) => !hasKey(candidate));
+  if (unknown === undefined) return undefined;
+  const near = guardMeantBy(splitKey(unknown)) ?? (await nearestKey(settings, unknown));
+  return `${unknown} is not a known setting.${near ? ` Did you mean ${near}?` : ''}`;
+}
+
 function overrideNotes(profile: FileProfile, setting: Setting | undefined): string[] {
   const override = setting?.env && profile.lookUpEnv(setting.env);
   return override ? [`${setting.env} (from the ${override.source}) overrides ${setting.key}.`] : [];
@@ -75,6 +99,7 @@ export async function assign(
   settings: readonly Setting[],
   key: string,
   text: string,
+  {force, vet}: AssignOptions = {},
 ): Promise<Outcome> {
   if (isVariableName(key)) {
     const overridden = settings.find((setting) => setting.env === key);
@@ -96,15 +121,20 @@ export async function assign(
       suggestion: `Set one of its keys, such as ${below[0]?.key ?? `${key}.${Object.keys(current ?? {})[0] ?? 'NAME'}`}.`,
     });
   }
+  const problem = await unknownKeyProblem(settings, target, value);
+  if (problem && !force) {
+    throw new UsageError('unknown_setting', problem, {
+      suggestion: '`hermes config show` lists the settings. To save it anyway, use `hermes config set --force`.',
+    });
+  }
+  if (!force) await vet?.(target, value);
   await profile.set(target, value);
 
   const notes = overrideNotes(profile, setting);
   for (const name of referencedVariables(text)) if (!profile.env(name)) notes.push(`${name} is not set yet.`);
-  const isKnown = owningSetting(settings, key) || below.length > 0;
-  if (!isKnown) {
-    const near = await nearestKey(settings, key);
-    notes.push(`${key} is not a known setting; it was saved anyway.${near ? ` Did you mean ${near}?` : ''}`);
-  }
+  if (problem) notes.push(`${problem} It was saved anyway.`);
+  else if (!owningSetting(settings, key) && below.length === 0 && !key.startsWith('auxiliary.'))
+    notes.push(`${key} is a setting of Hermes Agent, which Hermes does not use.`);
   return {key: target, path: profile.configPath, notes};
 }
 

@@ -5,9 +5,12 @@ import {plural, shellQuote} from '../kit/text.ts';
 import {errorMessage, isHermesError, UsageError} from '../protocol/errors.ts';
 import {agentDefaults} from './agent-defaults.ts';
 import {nearestKey} from './catalogue.ts';
+import {misspeltPlugins} from './disabled-names.ts';
 import {expand} from './expand.ts';
+import {guardMeantBy} from './guard-keys.ts';
+import {idleGuards} from './idle-guards.ts';
 import {undeclaredKeys} from './inspect.ts';
-import {scalars} from './keys.ts';
+import {scalars, splitKey} from './keys.ts';
 import {type FileProfile, openProfile} from './profile.ts';
 import {projectMaySet} from './variables.ts';
 
@@ -21,7 +24,9 @@ async function findWarnings(profile: FileProfile, settings: readonly Setting[]):
   const warnings = [...profile.warnings, ...permissionWarnings(profile.envPath)];
   // Hermes Agent has hundreds of keys of its own, so only likely slips are worth a line.
   const {hasKey} = agentDefaults();
-  for (const key of undeclaredKeys(profile.data, settings).filter((key) => !hasKey(key))) {
+  for (const key of undeclaredKeys(profile.data, settings)) {
+    // A slip in a guard is an error, and is listed with those.
+    if (hasKey(key) || guardMeantBy(splitKey(key))) continue;
     const near = await nearestKey(settings, key);
     if (near) warnings.push(`${key} is not a known setting. Did you mean ${near}?`);
   }
@@ -52,6 +57,12 @@ export async function checkProfile(host: Host, warn: (message: string) => void):
     attempt(() => profile.get(setting));
   }
   for (const [path, value] of scalars(profile.data)) attempt(() => expand(value, path, profile.variables));
+  const known = await (await host.runtime()).request('tools.list', {});
+  const plugins = (await host.plugins()).map(({name}) => name);
+  attempt(() => {
+    for (const problem of [...idleGuards(profile, settings, known), ...misspeltPlugins(profile, plugins)])
+      errors.add(problem);
+  });
   const warnings = await findWarnings(profile, settings);
   for (const warning of warnings) warn(`Warning: ${warning}`);
 

@@ -10,7 +10,7 @@ const STATUSES: [RegExp, ContentfulStatusCode][] = [
   [/^(outside_skill|not_text)$/, 400],
   [/too_large$/, 413],
   [/too_many$/, 429],
-  [/(unavailable|not_configured|key_missing)$/, 503],
+  [/(unavailable|not_configured|key_missing|not_trusted)$/, 503],
 ];
 
 export function statusOf(error: unknown): ContentfulStatusCode {

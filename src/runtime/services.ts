@@ -1,3 +1,5 @@
+import {idleGuards, refuseIdleGuards} from '../config/idle-guards.ts';
+import type {FileProfile} from '../config/profile.ts';
 import type {Profile} from '../kit/profile.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import type {SessionStore} from '../store/session-store.ts';
@@ -79,10 +81,17 @@ export class Services {
     this.#masks.enter(cwd);
   }
 
-  /** Picks up edits to the profile's files. While one is broken, the last good settings stay in force. */
+  /** Throws when the config means to forbid something and, through a slip, does not. */
+  requireWorkingGuards(): void {
+    const {profile, registry} = this;
+    const known = {toolsets: registry.toolsets(), tools: registry.all('tool')};
+    refuseIdleGuards(profile, idleGuards(profile as FileProfile, registry.all('setting'), known));
+  }
+
+  /** Picks up edits to the profile's files. While one is broken or misspells a guard, the last good settings stay in force. */
   refresh(): void {
     try {
-      this.profile.reload();
+      (this.profile as FileProfile).reload(() => this.requireWorkingGuards());
       this.#lastReloadProblem = undefined;
     } catch (error) {
       const problem = errorMessage(error);

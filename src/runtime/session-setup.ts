@@ -33,6 +33,7 @@ export async function resolveSetup(
   options: SessionOptions,
   earlier: Partial<SessionSetup> & {cwd: string},
 ) {
+  services.requireWorkingGuards();
   if (options.toolsets) requireKnownToolsets(options.toolsets, services.registry.toolsets());
   const settings = {...earlier.settings, ...checkSettings(services, options.settings)};
   const choice = mergeChoice(options, earlier.choice);

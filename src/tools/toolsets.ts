@@ -1,4 +1,5 @@
 import type {ToolDefinition} from '../kit/tools.ts';
+import {disables} from '../kit/toolset-names.ts';
 import {UsageError} from '../protocol/errors.ts';
 
 export type RegisteredTool = ToolDefinition & {toolset: string};
@@ -19,7 +20,6 @@ export function requireKnownToolsets(names: readonly string[], known: readonly s
 }
 
 export function isSelected(toolset: string, enabled: readonly string[], disabled: readonly string[]): boolean {
-  const has = (names: readonly string[], ...wanted: string[]) =>
-    names.some((name) => wanted.includes(name.toLowerCase()));
-  return has(enabled, toolset, ...EVERYTHING) && !has(disabled, toolset);
+  const isEnabled = enabled.some((name) => [toolset, ...EVERYTHING].includes(name.toLowerCase()));
+  return isEnabled && !disabled.some((name) => disables(name, toolset));
 }

@@ -37,7 +37,7 @@ test.each(['-p', '--profile', '--help', '--json', '-v is what?', 'config', '--']
 
 test('-p after -- is an argument', async () => {
   const {box} = withProfile();
-  await box.run(['config', 'set', '--', 'note', '-p']);
+  await box.run(['config', 'set', '--force', '--', 'note', '-p']);
   expect((await box.run(['config', 'get', 'note'])).stdout).toBe('-p\n');
 });
 

@@ -29,12 +29,15 @@ test.each([
   ['', 'model', '3.10', {model: {default: '3.10'}}],
   ['', 'approvals.deny', '["a, b", c]', {approvals: {deny: ['a, b', 'c']}}],
   ['', 'approvals.deny.0', 'a', {approvals: {deny: ['a']}}],
+  ['', 'human_delay.mode', 'natural', {human_delay: {mode: 'natural'}}],
+  ['', 'telegram.require_mention', 'true', {telegram: {require_mention: true}}],
+  ['', 'auxiliary.title.model', 'm', {auxiliary: {title: {model: 'm'}}}],
   ['', 'x', '0.5', {x: 0.5}],
   ['', 'x', '007', {x: '007'}],
   ['x: true\n', 'x', 'off', {x: false}],
 ])('in %j, set %s %s takes effect', async (config, key, text, expected) => {
   const box = homeWith({config});
-  await assign(box.open(), CORE_SETTINGS, key, text);
+  await assign(box.open(), CORE_SETTINGS, key, text, {force: key === 'x'});
   expect(parse(box.read(box.configPath))).toEqual(expected);
 });
 
@@ -46,6 +49,11 @@ test.each([
   ['terminal', '{timeout: soon}', 'must be a number'],
   ['terminal.timeout.x', '1', 'not a section'],
   ['approvals.deny', '[a', 'starts like a list'],
+  ['terminal.timout', '5', 'Did you mean terminal.timeout?'],
+  ['terminal.sandbox', 'true', 'Did you mean terminal.backend?'],
+  ['approvals', '{denny: [a]}', 'Did you mean approvals.deny?'],
+  ['mine', '1', 'not a known setting'],
+  ['permissions', 'none', 'one of read-only, ask'],
   ['a..b', '1', 'not a valid key'],
 ])('set %s %s is refused', async (key, text, message) => {
   const box = homeWith();
@@ -58,9 +66,11 @@ test.each(['providers', 'custom_providers', 'mine'])('one value does not replace
   await expect(assign(profile, CORE_SETTINGS, key, 'x')).rejects.toThrow('would replace all of it');
 });
 
-test('set remarks on a likely slip and on an override', async () => {
+test('set remarks on a forced slip and on an override', async () => {
   const profile = homeWith().open({TERMINAL_TIMEOUT: '9'});
-  expect((await assign(profile, CORE_SETTINGS, 'terminal.timout', '5')).notes[0]).toContain('mean terminal.timeout?');
+  expect((await assign(profile, CORE_SETTINGS, 'terminal.timout', '5', {force: true})).notes[0]).toContain(
+    'mean terminal.timeout?',
+  );
   expect(profile.read('terminal.timout')).toBe(5);
   expect((await assign(profile, CORE_SETTINGS, 'terminal.timeout', '5')).notes[0]).toContain('TERMINAL_TIMEOUT');
 });
@@ -119,6 +129,6 @@ test('check lists every error and warning', async () => {
 test('writers in several processes lose nothing', async () => {
   const box = homeWith();
   const names = ['a', 'b', 'c', 'd', 'e', 'f'];
-  await Promise.all(names.map((name) => box.json(['config', 'set', `mine.${name}`, '1'])));
+  await Promise.all(names.map((name) => box.json(['config', 'set', `mine.${name}`, '1', '--force'])));
   expect(Object.keys(box.open().read('mine')).sort()).toEqual(names);
 });

@@ -78,47 +78,34 @@ export function parseHook(event: string, entry: unknown, home?: string): Hook {
 export function readHooks(profile: Profile): {hooks: Hook[]; problems: Problem[]} {
   const hooks: Hook[] = [];
   const problems: Problem[] = [];
-  const attempt = (place: string, isGuard: () => boolean, read: () => void) => {
+  const attempt = (place: string, isGuard: boolean, read: () => void) => {
     try {
       read();
     } catch (error) {
       const text = `${place} in ${profile.configPath} is invalid: ${errorMessage(error).replace(/\.$/, '')}`;
-      problems.push({text, blocks: isGuard()});
+      problems.push({text, blocks: isGuard});
     }
   };
 
   let section: unknown;
-  attempt(
-    'hooks',
-    () => true,
-    () => {
-      section = profile.read(hookSettings.hooks.key) ?? {};
-    },
-  );
-  attempt(
-    'hooks',
-    () => isMeantAsGuard(section),
-    () => {
-      if (!isSection(section ?? {})) throw new Error('it must map each event to a list of hooks');
-    },
-  );
+  attempt('hooks', true, () => {
+    section = profile.read(hookSettings.hooks.key) ?? {};
+  });
+  attempt('hooks', isMeantAsGuard(section), () => {
+    if (!isSection(section ?? {})) throw new Error('it must map each event to a list of hooks');
+  });
   const events = isSection(section) ? section : {};
   // Hermes Agent keeps a setting of its own under this key.
   for (const key of Object.keys(events).filter((name) => name !== 'output_spill')) {
     const event = eventName(key);
-    attempt(
-      `hooks.${key}`,
-      () => meansGuardEvent(event),
-      () => {
-        for (const [index, entry] of [events[key] ?? []].flat().entries()) {
-          const cannotBlock = event !== GUARD_EVENT && KNOWN_EVENTS.includes(event);
-          const isGuard = () => !cannotBlock && isMeantAsGuard({[key]: entry});
-          attempt(`Entry ${index + 1} of hooks.${key}`, isGuard, () => {
-            hooks.push(parseHook(event, entry, profile.env('HOME')));
-          });
-        }
-      },
-    );
+    const cannotBlock = event !== GUARD_EVENT && KNOWN_EVENTS.includes(event);
+    attempt(`hooks.${key}`, meansGuardEvent(event), () => {
+      for (const [index, entry] of [events[key] ?? []].flat().entries()) {
+        attempt(`Entry ${index + 1} of hooks.${key}`, !cannotBlock && isMeantAsGuard({[key]: entry}), () => {
+          hooks.push(parseHook(event, entry, profile.env('HOME')));
+        });
+      }
+    });
   }
   return {hooks, problems};
 }

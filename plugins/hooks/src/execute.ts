@@ -66,12 +66,11 @@ function parseObject(text: string): Record<string, unknown> | undefined {
 
 function readAnswer(event: string, output: string): Verdict {
   const answer = output ? parseObject(output) : {};
-  // A line for a log is no answer. One that is there but cannot be read may have been a block.
-  if (!answer)
-    return failed(
-      `printed something other than a JSON object: ${oneLine(output, 200)}`,
-      !/["'](action|decision)["']/.test(output),
-    );
+  if (!answer) {
+    // A line for a log is no answer, whereas an answer that cannot be read may have been a block.
+    const isLogLine = !/["'](action|decision)["']/.test(output);
+    return failed(`printed something other than a JSON object: ${oneLine(output, 200)}`, isLogLine);
+  }
   if (event === 'pre_llm_call' || event === 'pre_compress') {
     const {context} = answer;
     if (typeof (context ?? '') !== 'string') return failed('gave a "context" that is not text');

@@ -1,4 +1,4 @@
-import {type Profile, UsageError} from 'hermes/kit';
+import {closest, type Profile, UsageError} from 'hermes/kit';
 import * as z from 'zod/mini';
 import {keyOf, serverNames} from './settings.ts';
 
@@ -32,6 +32,30 @@ const schema = z.object({
 
 export type ServerConfig = z.output<typeof schema> & {name: string};
 
+/** The filter that a key is a slip for, or another program's name of. */
+function filterMeantBy(key: string): string | undefined {
+  if (/^((exclude|disabled|blocked|denied).?tools|deny|block)$/i.test(key)) return 'tools.exclude';
+  if (/^((include|enabled|allowed).?tools|allow)$/i.test(key)) return 'tools.include';
+  const meant = closest(key, ['include', 'exclude']);
+  return meant && `tools.${meant}`;
+}
+
+/** A slip in a key that limits a server would offer the very tools that the user meant to keep out. */
+function misspeltLimit(entry: unknown): string | undefined {
+  const keysOf = (value: unknown) => (typeof value === 'object' && value !== null ? Object.keys(value) : []);
+  for (const key of keysOf(entry).filter((key) => !(key in schema.shape))) {
+    if (key === 'disabled' && Reflect.get(entry as object, key))
+      return '"disabled" is not read. Write "enabled: false".';
+    const meant = filterMeantBy(key) ?? closest(key, ['tools', 'enabled']);
+    if (meant) return `"${key}" is not read. Did you mean ${meant}?`;
+  }
+  for (const key of keysOf((entry as {tools?: unknown}).tools)) {
+    const meant = filterMeantBy(key);
+    if (meant && meant !== `tools.${key}`) return `"tools.${key}" is not read. Did you mean ${meant}?`;
+  }
+  return undefined;
+}
+
 export function checkServer(name: string, entry: unknown): ServerConfig {
   const invalid = (problem: string) =>
     new UsageError('invalid_mcp_server', `${keyOf(name)}: ${problem}`, {
@@ -43,6 +67,8 @@ export function checkServer(name: string, entry: unknown): ServerConfig {
       `check the value of ${parsed.error.issues.map(({path}) => path.join('.') || 'the whole entry').join(', ')}.`,
     );
   const {command, url, auth, enabled} = parsed.data;
+  const slip = enabled && misspeltLimit(entry);
+  if (slip) throw invalid(slip);
   if (enabled && Boolean(command) === Boolean(url)) throw invalid('give either a command or a url.');
   if (enabled && auth === 'oauth') throw invalid('OAuth sign-in is not supported. Put a token in headers instead.');
   return {...parsed.data, name};

@@ -4,7 +4,7 @@ import {errorMessage, type PluginApi, type PluginSession, readTextIfExists, time
 import type {Connection} from './connection.ts';
 import {checkServer, readServer, type ServerConfig} from './server-config.ts';
 import {mcpSettings} from './settings.ts';
-import {defineTool, fingerprint, isOffered} from './tools.ts';
+import {defineTool, fingerprint, offeredTools} from './tools.ts';
 
 /** What is known of a server without starting it. */
 interface Known {
@@ -57,13 +57,11 @@ export class Servers {
             `The MCP server ${name} has not answered yet, so this prompt goes without its tools. Try: hermes mcp test ${name}`,
           );
       }
-      return (this.known(server)?.tools ?? [])
-        .filter((tool) => isOffered(server, tool))
-        .map((tool) =>
-          defineTool(server, tool, async (args, cwd, signal) =>
-            (await this.connect(server, cwd)).call(tool.name, args, signal),
-          ),
-        );
+      return offeredTools(server, this.known(server)?.tools ?? []).map((tool) =>
+        defineTool(server, tool, async (args, cwd, signal) =>
+          (await this.connect(server, cwd)).call(tool.name, args, signal),
+        ),
+      );
     } catch (error) {
       report(errorMessage(error));
       return [];
@@ -101,7 +99,7 @@ export class Servers {
   /** Connects and says what came of it. */
   async test(server: ServerConfig, cwd: string): Promise<Tool[]> {
     await this.connect(server, cwd);
-    return (this.known(server)?.tools ?? []).filter((tool) => isOffered(server, tool));
+    return offeredTools(server, this.known(server)?.tools ?? []);
   }
 
   async close(): Promise<void> {

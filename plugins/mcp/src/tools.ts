@@ -1,7 +1,15 @@
 import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js';
-import {type Image, imageFrom, MAX_IMAGE_BYTES, type ToolDefinition, type ToolOutput} from 'hermes/kit';
+import {
+  closest,
+  type Image,
+  imageFrom,
+  MAX_IMAGE_BYTES,
+  type ToolDefinition,
+  type ToolOutput,
+  UsageError,
+} from 'hermes/kit';
 import type {ServerConfig} from './server-config.ts';
-import {toolsetOf} from './settings.ts';
+import {keyOf, toolsetOf} from './settings.ts';
 
 const MAX_NAME = 64;
 
@@ -19,8 +27,23 @@ export function toolName(server: string, tool: string): string {
   return `${name.replace(/[^\w-]/g, '_').slice(0, MAX_NAME - 9)}_${fingerprint(`${server}\n${tool}`)}`;
 }
 
-export function isOffered({tools}: ServerConfig, {name}: Tool): boolean {
-  return tools?.include?.length ? tools.include.includes(name) : !tools?.exclude?.includes(name);
+/** Whether an entry of a filter, in which `*` stands for any text, names a tool. */
+const fits = (pattern: string, {name}: Tool) =>
+  new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`).test(name);
+
+/** The tools that the config lets through. A server may have dropped an excluded tool, but a slip for one is an error. */
+export function offeredTools({name: server, tools}: ServerConfig, listed: readonly Tool[]): Tool[] {
+  const [include, exclude] = [tools?.include ?? [], tools?.exclude ?? []];
+  if (include.length > 0) return listed.filter((tool) => include.some((pattern) => fits(pattern, tool)));
+  const offered = listed.filter((tool) => !exclude.some((pattern) => fits(pattern, tool)));
+  const names = offered.map(({name}) => name);
+  for (const excluded of exclude.filter((pattern) => !listed.some((tool) => fits(pattern, tool)))) {
+    const meant = closest(excluded.replace(`mcp__${server}__`, ''), names);
+    if (!meant) continue;
+    const message = `${keyOf(server)}: tools.exclude has "${excluded}", which is none of its tools. Did you mean ${meant}?`;
+    throw new UsageError('invalid_mcp_server', message, {suggestion: 'Correct it with `hermes config edit`.'});
+  }
+  return offered;
 }
 
 function toOutput({content, structuredContent, isError}: CallToolResult): ToolOutput {

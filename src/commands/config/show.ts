@@ -7,7 +7,8 @@ import {oneLine} from '../../kit/text.ts';
 const valueCell = (value: unknown) =>
   oneLine(typeof value === 'string' ? value : value === null ? '-' : JSON.stringify(value), 60);
 
-function sourceCell({source, variables}: ShownEntry): string {
+function sourceCell({key, source, variables, description}: ShownEntry): string {
+  if (description === null && !key.startsWith('auxiliary.')) return `${source} (not used)`;
   const details = variables.map(({name, source: own}) => (own === source ? name : `${name}: ${own ?? 'not set'}`));
   return details.length > 0 ? `${source} (${details.join(', ')})` : source;
 }

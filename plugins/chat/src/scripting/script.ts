@@ -44,7 +44,7 @@ async function answerPrompts(
   });
   const {session_id} = await openSession(runtime, flags, {
     source: flags.pipe ? 'pipe' : 'cli',
-    permissions: flags.pipe ? 'read-only' : 'default',
+    permissions: flags.pipe ? 'read-only' : undefined,
     interactive: Boolean(reporter.asks) && canAsk(),
   });
   signal.addEventListener('abort', () => void runtime.request('session.interrupt', {session_id}));

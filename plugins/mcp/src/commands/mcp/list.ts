@@ -2,7 +2,7 @@ import {errorMessage, formatTable, oneLine} from 'hermes/kit';
 import {McpCommand} from '../../mcp-command.ts';
 import {readServer} from '../../server-config.ts';
 import {serverNames} from '../../settings.ts';
-import {isOffered} from '../../tools.ts';
+import {offeredTools} from '../../tools.ts';
 
 export default class McpList extends McpCommand {
   static override summary = 'List the servers, without starting them.';
@@ -16,7 +16,8 @@ export default class McpList extends McpCommand {
       try {
         const server = readServer(profile, name);
         const target = mask(server.url ?? [server.command, ...(server.args ?? [])].join(' '));
-        const tools = servers.known(server)?.tools?.filter((tool) => isOffered(server, tool)).length ?? null;
+        const listed = servers.known(server)?.tools;
+        const tools = listed ? offeredTools(server, listed).length : null;
         return {name, enabled: server.enabled, target, tools, problem: null};
       } catch (error) {
         return {name, enabled: false, target: null, tools: null, problem: errorMessage(error)};

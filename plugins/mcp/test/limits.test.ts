@@ -1,0 +1,28 @@
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {startRuntime} from '../../../test/support/runtime.ts';
+import {ROOT, sandbox} from '../../../test/support/sandbox.ts';
+import mcp from '../src/register.ts';
+
+const EVERYTHING = join(ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+
+test.each([
+  [{tools: {exlude: ['get-env']}}, 'Did you mean tools.exclude?'],
+  [{exclude: ['get-env']}, 'Did you mean tools.exclude?'],
+  [{tool: {exclude: ['get-env']}}, 'Did you mean tools?'],
+  [{disabled_tools: ['get-env']}, 'Did you mean tools.exclude?'],
+  [{disabled: true}, 'enabled: false'],
+  [{tools: {exclude: ['get_env']}}, 'Did you mean get-env?'],
+  [{tools: {exclude: ['get-e*', 'dropped-long-ago'], resources: false}, sampling: {enabled: false}}, undefined],
+])('a server with %j never offers the tool, and is refused with: %s', async (limit, problem) => {
+  const box = sandbox();
+  const ref = {command: process.execPath, args: [EVERYTHING, 'stdio'], ...limit};
+  await box.model(['ok'], {config: {mcp_servers: {ref}, mcp: {startup_wait: 60}}});
+  const {session, events} = await startRuntime(box, {mcp});
+  const {submit, request} = await session();
+  await submit('Go');
+  const {tools} = await request('session.status');
+  expect([tools.includes('mcp__ref__get-env'), tools.includes('mcp__ref__echo')]).toEqual([false, !problem]);
+  const notices = events.filter(({code}) => code === 'mcp').map(({text}) => text);
+  expect(notices).toEqual(problem ? [expect.stringContaining(problem)] : []);
+});

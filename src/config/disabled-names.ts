@@ -1,0 +1,61 @@
+import {existsSync} from 'node:fs';
+import {join} from 'node:path';
+import {pluginSettings} from '../cli/settings.ts';
+import {closest} from '../kit/closest.ts';
+import {shortPluginName} from '../kit/plugins.ts';
+import type {Profile} from '../kit/profile.ts';
+import {disables} from '../kit/toolset-names.ts';
+import {agentSettings} from '../runtime/settings.ts';
+import {AGENT_TOOLSETS} from './agent-keys.ts';
+
+const {disabledToolsets, disabledTools} = agentSettings;
+
+export interface ToolNames {
+  toolsets: readonly string[];
+  tools: readonly {name: string; toolset: string}[];
+}
+
+const pluginsOff = (profile: Profile) => profile.get(pluginSettings.disabled).map(shortPluginName);
+
+function toolsetProblem(name: string, {toolsets, tools}: ToolNames, profile: Profile): string | undefined {
+  const lower = name.toLowerCase();
+  if (toolsets.some((toolset) => disables(name, toolset))) return undefined;
+  if ([...AGENT_TOOLSETS, ...pluginsOff(profile)].includes(lower) || lower.startsWith('hermes-')) return undefined;
+  if (tools.some((tool) => tool.name === name)) return `is a tool. List it in ${disabledTools.key}.`;
+  const meant = closest(name, toolsets);
+  if (meant) return `is no toolset. Did you mean ${meant}?`;
+  // An MCP server may have been removed since, or be lent by an editor.
+  return lower.startsWith('mcp-') ? undefined : `is no toolset. Choose from: ${toolsets.join(', ')}.`;
+}
+
+function toolProblem(name: string, {toolsets, tools}: ToolNames, profile: Profile): string | undefined {
+  const names = tools.map((tool) => tool.name);
+  if (names.includes(name)) return undefined;
+  if (toolsets.includes(name)) return `is a toolset. List it in ${disabledToolsets.key}.`;
+  const meant = closest(name, names);
+  if (meant) return `is no tool. Did you mean ${meant}?`;
+  // Only a server, a plugin or a source of tools that runs can say which tools it has.
+  const isFromSource = (toolset: string) =>
+    !toolset.startsWith('mcp-') && !tools.some((tool) => tool.toolset === toolset);
+  const mayComeLater = name.startsWith('mcp__') || pluginsOff(profile).length > 0 || toolsets.some(isFromSource);
+  return mayComeLater ? undefined : 'is no tool in `hermes tools list`.';
+}
+
+/** A sentence for each name in a list of disabled toolsets or tools that switches nothing off. */
+export function unknownDisabled(key: string, listed: readonly string[], known: ToolNames, profile: Profile): string[] {
+  return listed.flatMap((name) => {
+    const problem = (key === disabledTools.key ? toolProblem : toolsetProblem)(name, known, profile);
+    return problem ? `${key} has "${name}", which ${problem}` : [];
+  });
+}
+
+/** Hermes Agent keeps its own plugins in the same list, so only a slip for one of ours is a problem. */
+export function misspeltPlugins(profile: Profile, packageNames: readonly string[]): string[] {
+  const names = packageNames.map(shortPluginName);
+  const listed = pluginsOff(profile);
+  return listed.flatMap((name) => {
+    const meant = !names.includes(name) && closest(name, names);
+    if (!meant || listed.includes(meant) || existsSync(join(profile.home, 'plugins', name))) return [];
+    return `${pluginSettings.disabled.key} has "${name}", which is no plugin. Did you mean ${meant}?`;
+  });
+}
