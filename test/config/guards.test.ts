@@ -48,7 +48,7 @@ test.each(['Terminal', 'terminal_tools', 'debugging', 'all'])('disabling %s take
 
 test('a slip stops a run before any request, fails the checks, and can be corrected', async () => {
   const box = sandbox();
-  const server = await box.model(['ok'], {config: {approvals: {denny: ['rm *']}}});
+  const server = await box.model(() => 'ok', {config: {approvals: {denny: ['rm *']}}});
   for (const {code, stderr} of await Promise.all([box.run(['-z', 'Go']), box.run(['config', 'check'])]))
     expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean approvals.deny?')]);
   expect(server.requests).toEqual([]);
