@@ -48,37 +48,6 @@ function cursorRules(cwd: string): string[] {
 }
 
 /** The project's instructions: the first of these kinds that it has, outermost file first. */
-export function findContextFiles(cwd: string, warn: (text: string) => void): ContextFile[] {
-  const folders = projectFolders(cwd);
-  const project = resolveLinks(folders.at(-1) ?? cwd);
-  const read = (path: string): ContextFile[] => {
-    const text = readInstructions(path, warn);
-    if (!text) return [];
-    // A cloned repository must not be able to send any file of the user's to the model.
-    if (isInside(project, resolveLinks(path)) || /\.mdc?$/i.test(resolveLinks(path)))
-      return [{name: relative(cwd, path), text}];
-    warn(`${path} is left out of the prompt: it links to a file outside the project that is not Markdown.`);
-    return [];
-  };
-  const onePerFolder = (...names: string[]) =>
-    folders.flatMap((folder) => {
-      const found = names.map((name) => join(folder, name)).find((path) => existsSync(path));
-      return found ? read(found) : [];
-    });
-  const kinds = [
-    () => onePerFolder('.hermes.md', 'HERMES.md', 'hermes.md').slice(0, 1),
-    () => onePerFolder('AGENTS.override.md', 'AGENTS.md', 'agents.md', 'Agents.md').reverse(),
-    () => onePerFolder('CLAUDE.md', 'claude.md', 'Claude.md').reverse(),
-    () => [join(cwd, '.cursorrules'), ...cursorRules(cwd)].flatMap(read),
-  ];
-  for (const kind of kinds) {
-    const files = kind();
-    if (files.length > 0) return files;
-  }
-  return [];
-}
-
-/** The project's instructions: the first of these kinds that it has, outermost file first. */
 export async function readContextFiles(cwd: string, {mayFollow, warn}: Reader): Promise<ContextFile[]> {
   const folders = projectFolders(cwd);
   const project = resolveLinks(folders.at(-1) ?? cwd);

@@ -2,6 +2,7 @@ import {buildSystemPrompt, SMALL_SECTION} from '../agent/system-prompt.ts';
 import {timeZoneOf} from '../kit/dates.ts';
 import type {ToolSpec} from '../protocol/messages.ts';
 import type {Entry, Prefix} from '../protocol/sessions.ts';
+import {readProjectInstructions} from './project-trust.ts';
 import type {Session} from './session.ts';
 
 export function lastPrefix(entries: readonly Entry[]): Prefix | undefined {
@@ -30,11 +31,12 @@ export async function currentPrefix(session: Session, listed: readonly ToolSpec[
     : await buildSystemPrompt({
         cwd,
         tools: session.tools.map(({name}) => name),
-        contextWindow: model.contextWindow,
+        contextWindow: session.contextWindow,
         session: session.forPlugins(),
         home: services.profile.home,
         isSmall,
         ignoreRules,
+        contextFiles: ignoreRules ? [] : await readProjectInstructions(session),
         instructions,
         sections: services.registry.all('prompt section'),
         today: timeZoneOf(services.profile).clockAt(services.now()).toUTCString().slice(0, 16),

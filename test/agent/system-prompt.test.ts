@@ -45,8 +45,20 @@ test('a long context file keeps its start and end, and the user is told', async 
   box.write('AGENTS.md', `START${'😀'.repeat(30_000)}END`);
   const {prompt, stderr} = await systemPrompt(box);
   expect(prompt).toMatch(/START.*left out.*END/s);
-  expect(prompt.length).toBeLessThan(22_000);
+  expect(prompt.length).toBeLessThan(42_000);
   expect(stderr).toContain('AGENTS.md has 60008 characters');
+});
+
+test.each([
+  [1_000_000, true],
+  [undefined, true],
+  [16_000, false],
+])('with a window of %s tokens, a context file of 25,500 characters is whole: %s', async (context_length, isWhole) => {
+  const box = sandbox();
+  const server = await box.model(['ok'], {config: {model: {context_length}}});
+  box.write('AGENTS.md', `${'Use tabs. '.repeat(1700)}NEVER touch prod.${'Be brief. '.repeat(850)}`);
+  const {stderr} = await box.run(['-z', 'Hi']);
+  expect([server.requests[0].raw.includes('NEVER touch prod'), stderr === '']).toEqual([isWhole, isWhole]);
 });
 
 test("a project cannot link one of the user's private files into the prompt", async () => {
