@@ -3,8 +3,8 @@ import type {Bench} from './bench.ts';
 /** One line of the report, for one contender. */
 export interface Row {
   work: string;
-  unit: 'ms' | 'MiB' | 'bytes' | '%';
-  /** For times, in multiples of `node -e 0`; else in the unit. */
+  unit: 'ms' | 's' | 'MiB' | 'bytes' | '%';
+  /** For milliseconds, in multiples of `node -e 0`; else in the unit. */
   target: number;
   /** Takes one measurement, and throws unless the work was really done. */
   sample(): Promise<number>;

@@ -2,6 +2,7 @@ export {chat} from './chat.ts';
 export {checkpoints} from './checkpoints.ts';
 export {core} from './core.ts';
 export {diagnostics} from './diagnostics.ts';
+export {embedded} from './embedded.ts';
 export {kanban} from './kanban.ts';
 export {longSession} from './long-session.ts';
 export {scale} from './scale.ts';

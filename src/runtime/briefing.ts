@@ -2,6 +2,7 @@ import {fileBlock, listingBlock} from '../agent/small/prompt.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
 import {openEntry} from '../tools/file/open-entry.ts';
 import {glance} from '../tools/small/glance.ts';
+import {amendTool} from '../tools/toolsets.ts';
 import type {RunScope} from './run-scope.ts';
 import {peek} from './tool-calls.ts';
 
@@ -14,17 +15,17 @@ const MOST_GUESSES = 12;
 export async function gatherBriefing(run: RunScope, prompt: string): Promise<{listing: string; files: string}> {
   const readFile = run.session.tools.find(({name}) => name === 'read_file');
   if (!readFile) return {listing: '', files: ''};
-  const reader = (kind: 'file' | 'folder'): ToolDefinition => ({
-    ...readFile,
-    async run({path}, context) {
-      const isFolder = (await openEntry(path, 'read', context))().existing().isDirectory();
-      if (isFolder !== (kind === 'folder')) return {content: '', isError: true};
-      return glance(path, LINES_PER_FILE, {
-        ...context,
-        outputLimit: Math.min(context.outputLimit, CHARACTERS_PER_FILE),
-      });
-    },
-  });
+  const reader = (kind: 'file' | 'folder'): ToolDefinition =>
+    amendTool(readFile, {
+      async run({path}, context) {
+        const isFolder = (await openEntry(path, 'read', context))().existing().isDirectory();
+        if (isFolder !== (kind === 'folder')) return {content: '', isError: true};
+        return glance(path, LINES_PER_FILE, {
+          ...context,
+          outputLimit: Math.min(context.outputLimit, CHARACTERS_PER_FILE),
+        });
+      },
+    });
 
   const listing = await peek(run, reader('folder'), {path: '.'});
   const files: string[] = [];

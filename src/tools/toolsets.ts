@@ -23,3 +23,7 @@ export function isSelected(toolset: string, enabled: readonly string[], disabled
   const isEnabled = enabled.some((name) => [toolset, ...EVERYTHING].includes(name.toLowerCase()));
   return isEnabled && !disabled.some((name) => disables(name, toolset));
 }
+
+/** A tool with some members replaced. A spread would lose what the tool inherits, and freeze its getters. */
+export const amendTool = <Tool extends ToolDefinition>(tool: Tool, changes: Partial<ToolDefinition>): Tool =>
+  Object.create(tool, Object.getOwnPropertyDescriptors(changes));

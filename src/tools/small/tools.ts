@@ -1,4 +1,5 @@
 import type {ToolDefinition} from '../../kit/tools.ts';
+import {amendTool} from '../toolsets.ts';
 
 /** The tools that every small model gets, in the few words that it is told of them. */
 export const SMALL_TOOLS: Record<string, string> = {
@@ -23,5 +24,5 @@ export function forSmallModel<Tool extends ToolDefinition>(tool: Tool): Tool {
     if (tool.name !== 'read_file' || args.offset || args.limit) return tool.run(args, context);
     return (await import('./glance.ts')).glance(args.path, LINES_PER_READ, context);
   };
-  return {...tool, description, parameters: {type: 'object', properties, required}, run};
+  return amendTool(tool, {description, parameters: {type: 'object', properties, required}, run});
 }

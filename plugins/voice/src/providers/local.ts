@@ -19,6 +19,12 @@ const WHISPER_FILES = {
   encoder: 'onnx/encoder_model_quantized.onnx',
   decoder: 'onnx/decoder_model_merged_quantized.onnx',
 };
+/** Of the default models' large files, for the question that comes before the hub is asked anything. */
+const KNOWN_BYTES: Record<string, number> = {
+  [`Xenova/whisper-tiny/${WHISPER_FILES.encoder}`]: 10e6,
+  [`Xenova/whisper-tiny/${WHISPER_FILES.decoder}`]: 31e6,
+  'rhasspy/piper-voices/en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx': 64e6,
+};
 const WHISPER_SIZE = /^((tiny|base|small|medium)(\.en)?|large(-v[23])?)$/;
 const PIPER_NAME = /^(([a-z]{2,3})_[A-Z]{2})-(.+)-(x_low|low|medium|high)$/;
 /** Whisper could take 30, but small models then tend to skip sentences. */
@@ -79,7 +85,7 @@ async function locate<Role extends string>({profile}: Machine, {repository, file
   const downloads: Download[] = [runtime];
   const paths = mapFiles(files, (file) => {
     if (!repository) return file;
-    const download = hubFile(profile, {repository, file});
+    const download = hubFile(profile, {repository, file, bytes: KNOWN_BYTES[`${repository}/${file}`]});
     downloads.push(download);
     return download.path;
   });
