@@ -260,7 +260,7 @@ export class Session {
     }
     if (!this.isEphemeral) return (await this.services.store()).deleteIfEmpty(this.id);
     (await import('../store/saved-outputs.ts')).removeSavedOutputs(this.services.profile.home, [this.id]);
-    await this.services.lifecycle.notify('sessions_deleted', {session_ids: [this.id]});
+    await this.services.lifecycle.notify('sessions_deleted', {session_ids: [this.id], ephemeral: true});
   }
 
   #renewInterrupts(): void {

@@ -1,6 +1,7 @@
+import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import type {Host} from 'hermes/kit';
-import type {Kysely} from 'kysely';
+import type {Host, PluginApi} from 'hermes/kit';
+import {type Kysely, sql} from 'kysely';
 
 export interface AuditRow {
   audit_id: string;
@@ -26,7 +27,18 @@ interface Tables {
   /** Sessions under names that clients chose. */
   conversations: {profile: string; name: string; session_id: string};
   /** `record` and `events` are JSON. */
-  runs: {id: string; profile: string; session_id: string; created_at: string; record: string; events: string | null};
+  runs: {
+    id: string;
+    profile: string;
+    session_id: string;
+    created_at: string;
+    record: string;
+    events: string | null;
+    /** The claim of the process that carries it out. */
+    owner: string | null;
+    idempotency_key: string | null;
+    fingerprint: string | null;
+  };
   audit: AuditRow;
 }
 
@@ -50,6 +62,10 @@ const MIGRATIONS = [
    );
    create index audit_by_document on audit (document_id, tool);
    create index audit_by_session on audit (session_id);`,
+  `alter table runs add column owner text;
+   alter table runs add column idempotency_key text;
+   alter table runs add column fingerprint text;
+   create unique index runs_by_key on runs (idempotency_key) where idempotency_key is not null;`,
 ];
 
 const KEPT_MS = 30 * 86_400_000;
@@ -76,6 +92,21 @@ export function forgetSession(db: Database, id: string): Promise<void> {
     await transaction.deleteFrom('conversations').where('session_id', '=', id).execute();
     await transaction.deleteFrom('sessions').where('id', '=', id).execute();
   });
+}
+
+/** For sessions that were deleted elsewhere, such as in a terminal. Their server ran in this profile or in the default one. */
+export async function forgetSessions({profile, openDatabase}: PluginApi, ids: readonly string[]): Promise<void> {
+  for (const home of new Set([profile.home, profile.root])) {
+    const file = recordsFile(home);
+    if (!existsSync(file.path)) continue;
+    const db = await openDatabase<Tables>(file);
+    try {
+      for (const id of ids) await forgetSession(db, id);
+      await sql`pragma wal_checkpoint(truncate)`.execute(db);
+    } finally {
+      await db.destroy();
+    }
+  }
 }
 
 export function renameProfileIn(db: Database, name: string, newName: string): Promise<void> {

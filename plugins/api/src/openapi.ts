@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import {hasBody, type Route} from './route.ts';
+import {IDEMPOTENCY_HEADER} from './runs/idempotency.ts';
 
 const schemaOf = (shape: Route['input']) => z.toJSONSchema(z.object(shape), {io: 'input'});
 const json = (schema: object) => ({'application/json': {schema}});
@@ -17,6 +18,7 @@ function operationOf(route: Route) {
     description: needsKey ? "Takes the server's key." : "Takes the server's key or a limited token.",
     parameters: [
       ...(path.includes(':id') ? [{name: 'id', in: 'path', required: true, schema: {type: 'string'}}] : []),
+      ...(route.startsRun ? [{name: IDEMPOTENCY_HEADER, in: 'header', schema: {type: 'string', maxLength: 255}}] : []),
       ...inQuery.map(([name, schema]) => ({
         name,
         in: 'query',

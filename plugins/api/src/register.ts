@@ -8,6 +8,9 @@ export default function register({api, config}: {api: PluginApi; config: Config}
     const {addDatabase} = payload as {addDatabase(file: object): void};
     addDatabase((await import('./database.ts')).recordsFile(api.profile.home));
   });
+  api.on('sessions_deleted', async ({session_ids, ephemeral}) => {
+    if (!ephemeral) await (await import('./database.ts')).forgetSessions(api, session_ids as string[]);
+  });
   api.registerRoutes({
     name: 'api',
     scopedTokens: true,

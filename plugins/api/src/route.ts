@@ -3,6 +3,7 @@ import type {Context} from 'hono';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import {Caller} from './caller.ts';
+import {type Idempotency, idempotencyOf} from './runs/idempotency.ts';
 import type {Server} from './server.ts';
 
 export interface Call {
@@ -11,6 +12,8 @@ export interface Call {
   context: Context;
   /** The path's parameter. */
   id: string;
+  /** On a route that starts a run, when the request has the header. */
+  idempotency: Idempotency | undefined;
 }
 
 export interface Route<Shape extends z.core.$ZodShape = z.core.$ZodShape> {
@@ -21,6 +24,7 @@ export interface Route<Shape extends z.core.$ZodShape = z.core.$ZodShape> {
   /** The query of a GET or DELETE, else the body. It both checks requests and describes them. */
   input: Shape;
   needsKey?: boolean;
+  startsRun?: boolean;
   status?: 202;
   streams?: 'always' | 'on request';
   handle(input: z.output<z.ZodMiniObject<Shape>>, call: Call): unknown;
@@ -61,7 +65,9 @@ export function mountRoute(app: HttpApp, server: Server, route: Route): void {
         .map(({path, message}) => `${path.join('.')}: ${message}`);
       throw invalid(`${faults.join('; ')}.`);
     }
-    const result = await route.handle(parsed.data, {server, caller, context, id: context.req.param('id') ?? ''});
+    const idempotency = route.startsRun ? idempotencyOf(context, caller, parsed.data) : undefined;
+    const id = context.req.param('id') ?? '';
+    const result = await route.handle(parsed.data, {server, caller, context, id, idempotency});
     return result instanceof Response ? result : context.json(result as object, route.status ?? 200);
   });
 }

@@ -92,7 +92,7 @@ test('failures reach the SDK as errors and are not repeated, nobody is asked, an
   await expect(create({model: 'gpt'})).rejects.toMatchObject({status: 404, code: 'model_not_found'});
   await expect(create({messages: []})).rejects.toMatchObject({status: 400});
   server.box.write('../kept/file', '');
-  await create();
+  await expect(create()).rejects.toMatchObject({status: 502, code: 'denied'});
   expect(server.model.requests[3].toolResults[0]).toContain('nobody is here to ask');
   expect(server.box.exists('../kept/file')).toBe(true);
 

@@ -45,6 +45,7 @@ async function startRun(call: Call, input: RunInput, beforeRun?: (agent: Agent) 
     options: {toolsets, interactive: true, provider: choice?.provider ?? '', model: choice?.model ?? ''},
     reload: Boolean(session?.is_stale),
     hostTools: here.hostTools,
+    idempotency: call.idempotency,
     async prepare(agent, id) {
       await beforeRun?.(agent);
       const row = {id, profile, document_id: documentId, is_stale: 0};
@@ -85,6 +86,7 @@ export const runRoutes = [
     path: '/run',
     summary: 'Start a run',
     status: 202,
+    startsRun: true,
     input: runInput,
     handle: (input, call) => startRun(call, input),
   }),
@@ -115,6 +117,7 @@ export const runRoutes = [
     path: '/run/:id/retry',
     summary: "Run a session's last prompt again",
     status: 202,
+    startsRun: true,
     input: {},
     handle: (_, call) => retry(call),
   }),

@@ -1,12 +1,11 @@
 import * as z from 'zod/mini';
 import {name, route} from '../route.ts';
+import {SESSION_HEADER} from '../runs/idempotency.ts';
 import type {RunEvent, RunRecord} from '../runs/record.ts';
 import {frame} from '../runs/streams.ts';
 import {continuing} from './conversations.ts';
 import {formatType, messages, OWN_MODEL, outputSchema, profileOf, readConversation, schema} from './input.ts';
 import {failure, isFinal, secondsOf, stopOnHangUp, textReader} from './replies.ts';
-
-const SESSION_HEADER = 'x-hermes-session-id';
 
 const usageOf = ({usage}: RunRecord) => ({
   prompt_tokens: usage.input_tokens,
@@ -52,21 +51,25 @@ export const chatRoute = route({
   path: '/chat/completions',
   summary: "OpenAI's Chat Completions, answered by the agent",
   streams: 'on request',
+  startsRun: true,
   input: {
     model: z.nullish(name),
     messages,
     stream: z.nullish(z.boolean()),
     stream_options: z.nullish(z.object({include_usage: z.nullish(z.boolean())})),
+    store: z.nullish(z.boolean()),
     n: z.nullish(z.literal(1)),
     response_format: z.nullish(z.object({type: formatType, json_schema: z.optional(z.object({schema}))})),
   },
-  async handle({model, messages: turns, stream, stream_options, response_format: format}, call) {
+  async handle({model, messages: turns, stream, stream_options, store, response_format: format}, call) {
     const {server, context} = call;
     if (stream) server.streams.requireRoom();
     const profile = profileOf(server, model);
     const {instructions, images, ...conversation} = readConversation(turns);
     const output_schema = outputSchema(format?.type, format?.json_schema?.schema);
     const named = context.req.header(SESSION_HEADER);
+    // A client that names a session asks for it to be kept, whatever its SDK sends for `store`.
+    const isUnkept = store === false && !named;
     const {record, log} = await server.runs.start({
       ...conversation,
       ...(await continuing(server, profile, named)),
@@ -76,15 +79,17 @@ export const chatRoute = route({
       prompt: {images, output_schema},
       closesSession: !named,
       isUnrecorded: true,
+      isUnkept,
+      idempotency: call.idempotency,
     });
     stopOnHangUp(call, record.runId);
-    context.header(SESSION_HEADER, record.sessionId);
+    if (!isUnkept) context.header(SESSION_HEADER, record.sessionId);
     const header = {id: record.runId, created: secondsOf(record), model: model ?? OWN_MODEL};
     if (stream) {
       const wantsUsage = Boolean(stream_options?.include_usage);
       return server.streams.send(context, log, chunks(record, header, {isJson: Boolean(output_schema), wantsUsage}));
     }
-    await server.runs.ended(record.runId);
+    await log.untilEnded();
     if (record.error) return failure(call, record);
     const message = {role: 'assistant', content: record.output, refusal: null};
     const choices = [{index: 0, message, logprobs: null, finish_reason: 'stop'}];

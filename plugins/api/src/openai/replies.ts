@@ -6,17 +6,19 @@ export const secondsOf = ({createdAt}: RunRecord) => Math.floor(Date.parse(creat
 
 export const isFinal = ({event}: RunEvent) => event.startsWith('run.') && event !== 'run.status';
 
-/** These clients cannot come back to a run, and hanging up is how their stop button works. */
-export function stopOnHangUp({server, context}: Call, runId: string): void {
+/** Hanging up is how these clients' stop button works. One that sent an idempotency key will come back instead. */
+export function stopOnHangUp({server, context, idempotency}: Call, runId: string): void {
+  if (idempotency) return;
   const response: ServerResponse = context.env.outgoing;
   const stop = () => void server.runs.stop(runId);
   if (response.destroyed) stop();
   else response.once('close', stop);
 }
 
-/** The SDKs would repeat the request, and with it whatever the run's tools did. */
-export function failure({context}: Call, {error}: RunRecord): Response {
-  return context.json({error: {...error, type: 'server_error'}}, 502, {'x-should-retry': 'false'});
+/** The SDKs would repeat the request, and with it whatever the run's tools did. `output` is what the model said anyway. */
+export function failure({context}: Call, {error, output}: RunRecord): Response {
+  const answer = output ? {output} : {};
+  return context.json({error: {...error, type: 'server_error'}, ...answer}, 502, {'x-should-retry': 'false'});
 }
 
 /** A run's events as one growing text. An answer in JSON comes only once it has been checked. */

@@ -1,25 +1,10 @@
 import * as z from 'zod/mini';
-import {invalid, name, notFound, route} from '../route.ts';
+import {invalid, name, route} from '../route.ts';
 import {runOf, stopRun} from '../runs/requests.ts';
-import type {Server} from '../server.ts';
-import {continuing} from './conversations.ts';
 import {formatType, items, outputSchema, profileOf, readConversation, schema, turnsOf} from './input.ts';
 import {failure, stopOnHangUp} from './replies.ts';
 import {presentResponse, responseEvents} from './response-events.ts';
-
-/** The same session while that response is its last word; else a new one with the text up to there. */
-async function following(server: Server, profile: string, responseId: string) {
-  const previous = await server.runs.find(responseId);
-  if (!previous) throw notFound('response');
-  const agent = await server.agents.get(previous.profile);
-  if (!(await agent.find(previous.sessionId))) throw notFound('response');
-  const history = await agent.history(previous.sessionId);
-  const isLast = history.length === (previous.after ?? history.length) && previous.profile === profile;
-  const earlier = history
-    .slice(0, previous.after)
-    .flatMap(({role, content}) => (role === 'tool' || !content.trim() ? [] : [{role, content}]));
-  return {sessionId: isLast ? previous.sessionId : undefined, earlier};
-}
+import {responsePlace} from './response-place.ts';
 
 export const responseRoutes = [
   route({
@@ -27,6 +12,7 @@ export const responseRoutes = [
     path: '/responses',
     summary: "OpenAI's Responses, answered by the agent",
     streams: 'on request',
+    startsRun: true,
     input: {
       model: z.nullish(name),
       input: items,
@@ -49,23 +35,24 @@ export const responseRoutes = [
         body.instructions,
       );
       const output_schema = outputSchema(body.text?.format?.type, body.text?.format?.schema);
-      const previous = previousId ? await following(server, profile, previousId) : undefined;
+      const isUnkept = store === false;
+      if (isUnkept && background) throw invalid('A background response must be stored, or nobody could fetch it.');
+      const named = typeof conversation === 'object' ? conversation?.id : conversation;
       const {record, log} = await server.runs.start({
         profile,
         input,
         earlierImages,
         model: model ?? undefined,
         idPrefix: 'resp',
-        sessionId: messages.length === 0 ? previous?.sessionId : undefined,
-        messages: [...(previous?.earlier ?? []), ...messages],
-        ...(await continuing(server, profile, typeof conversation === 'object' ? conversation?.id : conversation)),
+        ...(await responsePlace(server, profile, {previousId, name: named, messages, isUnkept})),
         options: {instructions, interactive: false},
         prompt: {images, output_schema},
-        isUnrecorded: store === false,
+        isUnkept,
+        idempotency: call.idempotency,
       });
       if (!background) stopOnHangUp(call, record.runId);
       if (stream) return server.streams.send(context, log, responseEvents(record, Boolean(output_schema)));
-      if (!background) await server.runs.ended(record.runId);
+      if (!background) await log.untilEnded();
       return record.status === 'failed' ? failure(call, record) : presentResponse(record);
     },
   }),

@@ -17,6 +17,7 @@ export const runRoutes = [
     path: '/runs',
     summary: 'Start a run that can be followed, steered and asked about',
     status: 202,
+    startsRun: true,
     input: {
       model: z.nullish(name),
       input: z.union([z.string(), messages]),
@@ -24,7 +25,7 @@ export const runRoutes = [
       instructions: z.nullish(z.string()),
       conversation_history: z.nullish(messages),
     },
-    async handle({model, input, session_id, conversation_history, ...body}, {server}) {
+    async handle({model, input, session_id, conversation_history, ...body}, {server, idempotency}) {
       const profile = profileOf(server, model);
       const turns = typeof input === 'string' ? [{role: 'user' as const, content: input}] : input;
       const {instructions, images, ...conversation} = readConversation(
@@ -37,6 +38,7 @@ export const runRoutes = [
         profile,
         options: {instructions, interactive: true},
         prompt: {images},
+        idempotency,
       });
       return {run_id: record.runId, session_id: record.sessionId, status: 'started'};
     },

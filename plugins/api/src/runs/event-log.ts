@@ -29,6 +29,13 @@ export class EventLog {
     this.add(event);
   }
 
+  untilEnded(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.isEnded) resolve();
+      else this.watch(() => this.isEnded && resolve());
+    });
+  }
+
   /** Calls `listener` after each new event, until the returned function is called. */
   watch(listener: () => void): () => void {
     this.#waiting.add(listener);

@@ -10,6 +10,8 @@ interface Surroundings {
   db: Database;
   hostTools: readonly HostTool[];
   hostToolSeconds: number;
+  /** The audit then says which tools ran, but not on what. */
+  isUnkept: boolean | undefined;
 }
 
 const PREVIEW_LENGTH = 300;
@@ -27,13 +29,15 @@ export class LiveRun implements Holder {
   audited: Promise<unknown> = Promise.resolve();
   readonly #db: Database;
   readonly #hostTools: readonly HostTool[];
+  readonly #isUnkept: boolean | undefined;
   readonly #calls = new Map<string, {toolCallId: string; tool: string; traceId: string; auditId: string}>();
 
-  constructor(record: RunRecord, {agent, db, hostTools, hostToolSeconds}: Surroundings) {
+  constructor(record: RunRecord, {agent, db, hostTools, hostToolSeconds, isUnkept}: Surroundings) {
     this.record = record;
     this.agent = agent;
     this.#db = db;
     this.#hostTools = hostTools;
+    this.#isUnkept = isUnkept;
     this.hostCalls = new HostCalls(hostToolSeconds, (callId, args) =>
       this.log.add({event: 'host_tool.request', ...this.#calls.get(`${record.sessionId}/${callId}`), args}),
     );
@@ -143,7 +147,7 @@ export class LiveRun implements Holder {
         document_id: record.documentId,
         tool: name,
         context_scope: record.context?.scope ?? null,
-        summary: preview,
+        summary: this.#isUnkept ? '' : preview,
         status: 'started',
         created_at: new Date().toISOString(),
       }),

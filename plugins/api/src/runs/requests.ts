@@ -1,6 +1,7 @@
+import {HermesError} from 'hermes/kit';
 import {forgetSession} from '../database.ts';
 import {type Call, invalid, notFound} from '../route.ts';
-import type {RunEvent, RunRecord} from './record.ts';
+import {isOver, type RunEvent, type RunRecord} from './record.ts';
 import {frame} from './streams.ts';
 
 /** The run that the path names. One that the token may not see, or whose session was deleted, does not exist. */
@@ -16,14 +17,23 @@ export async function runOf({server, caller, id}: Call): Promise<RunRecord> {
   throw notFound('run');
 }
 
+/** Only the server that carries a run out can stop it, steer it or answer it. */
+async function ownRunOf(call: Call): Promise<RunRecord> {
+  const record = await runOf(call);
+  if (isOver(record) || call.server.runs.live(call.id)) return record;
+  throw new HermesError('run_in_use', 'Another server of this home is carrying out that run.', {
+    suggestion: 'Send this request to that server.',
+  });
+}
+
 /** The same run while it lasts, for a caller who wants a say in it and so needs all its toolsets. */
 export async function liveRunOf(call: Call) {
-  call.caller.requireToolsets((await runOf(call)).toolsets);
+  call.caller.requireToolsets((await ownRunOf(call)).toolsets);
   return call.server.runs.live(call.id);
 }
 
 export async function stopRun(call: Call): Promise<RunRecord> {
-  const record = await runOf(call);
+  const record = await ownRunOf(call);
   await call.server.runs.stop(record.runId);
   return record;
 }

@@ -9,16 +9,17 @@ import {
   type Response,
   type SessionOptions,
 } from 'hermes/kit';
-import {sql} from 'kysely';
 import type {Agent} from '../agent.ts';
 import type {Agents} from '../agents.ts';
 import type {Database} from '../database.ts';
 import {invalid} from '../route.ts';
 import {settings} from '../settings.ts';
-import {EventLog} from './event-log.ts';
+import type {EventLog} from './event-log.ts';
 import type {HostTool} from './host-tools.ts';
+import {type Idempotency, keyConflict} from './idempotency.ts';
 import {LiveRun} from './live-run.ts';
 import {finalEvent, isOver, newId, type RunRecord} from './record.ts';
+import {type FollowedRun, SavedRuns} from './saved-runs.ts';
 
 export interface RunRequest extends Pick<RunRecord, 'profile' | 'input'> {
   idPrefix?: string;
@@ -41,22 +42,29 @@ export interface RunRequest extends Pick<RunRecord, 'profile' | 'input'> {
   closesSession?: boolean;
   /** For a caller that will not ask for the run again. */
   isUnrecorded?: boolean;
+  /** Neither the run nor its new session is saved. */
+  isUnkept?: boolean;
+  idempotency: Idempotency | undefined;
 }
 
-const CRASHED = {
-  code: 'server_stopped',
-  message: 'The server stopped before this run had ended.',
-  suggestion: 'Retry it.',
-};
+const isRecorded = ({isUnkept, isUnrecorded, idempotency}: RunRequest) =>
+  !isUnkept && (!isUnrecorded || Boolean(idempotency));
+
+/** How long the answer of a run that is not kept stays in memory, for a repeat of its request. */
+const UNKEPT_ANSWER_MS = 600_000;
 
 /** Starts runs, queues those over the limit, and keeps their outcomes. */
 export class Runs {
   readonly #db: Database;
+  readonly #saved: SavedRuns;
   readonly #agents: Agents;
   readonly #profile: Profile;
   readonly #live = new Map<string, {run: LiveRun; done: Promise<void>}>();
   /** Each waiting run's way out of the queue, oldest first. */
   readonly #queue = new Map<string, (mayWork: boolean) => void>();
+  /** The last request with each idempotency key that is still being started. */
+  readonly #starting = new Map<string, Promise<unknown>>();
+  readonly #unkept = new Map<string, FollowedRun>();
   readonly #stopped = new WeakSet<LiveRun>();
   #admitted = 0;
   #working = 0;
@@ -64,6 +72,7 @@ export class Runs {
 
   constructor(db: Database, agents: Agents, profile: Profile) {
     this.#db = db;
+    this.#saved = new SavedRuns(db);
     this.#agents = agents;
     this.#profile = profile;
   }
@@ -72,38 +81,53 @@ export class Runs {
     return this.#live.get(runId)?.run;
   }
 
-  async ended(runId: string): Promise<void> {
-    await this.#live.get(runId)?.done;
-  }
-
   async find(runId: string): Promise<RunRecord | undefined> {
-    const live = this.live(runId);
-    if (live) return live.record;
-    const row = await this.#db
-      .selectFrom('runs')
-      .select(['profile', 'record'])
-      .where('id', '=', runId)
-      .executeTakeFirst();
-    if (!row) return undefined;
-    const record: RunRecord = {...JSON.parse(row.record), profile: row.profile};
-    return isOver(record) ? record : {...record, status: 'failed', error: CRASHED};
+    return this.live(runId)?.record ?? this.#saved.find(runId);
   }
 
   async latest(sessionId: string): Promise<RunRecord | undefined> {
-    const runs = this.#db.selectFrom('runs').select('id').where('session_id', '=', sessionId);
-    const row = await runs.orderBy(sql`rowid`, 'desc').limit(1).executeTakeFirst();
-    return row && this.find(row.id);
+    const runId = await this.#saved.latestId(sessionId);
+    return runId === undefined ? undefined : this.find(runId);
   }
 
-  /** A crash takes a run's events with it; its last one then follows whatever the client has. */
   async log(record: RunRecord, after: number): Promise<EventLog> {
-    const live = this.live(record.runId);
-    if (live) return live.log;
-    const row = await this.#db.selectFrom('runs').select('events').where('id', '=', record.runId).executeTakeFirst();
-    return row?.events ? EventLog.ended(JSON.parse(row.events)) : EventLog.ended([finalEvent(record)], after);
+    return (this.live(record.runId) ?? (await this.#saved.follow(record, after))).log;
   }
 
-  async start(request: RunRequest): Promise<LiveRun> {
+  /** A request that repeats an idempotency key gets the run that the first one started. */
+  async start(request: RunRequest): Promise<FollowedRun> {
+    const {idempotency} = request;
+    if (!idempotency) return this.#start(request);
+    // Requests with one key take turns, so that the second finds the run of the first.
+    const attempt = async () =>
+      (await this.#startedBefore(idempotency)) ??
+      this.#start(request).catch(async (error) => {
+        // Another server may have started it in the same moment.
+        const other = await this.#startedBefore(idempotency);
+        if (!other) throw error;
+        return other;
+      });
+    const turn = (this.#starting.get(idempotency.key) ?? Promise.resolve()).then(attempt, attempt);
+    this.#starting.set(idempotency.key, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.#starting.get(idempotency.key) === turn) this.#starting.delete(idempotency.key);
+    }
+  }
+
+  async #startedBefore({key, fingerprint}: Idempotency): Promise<FollowedRun | undefined> {
+    const first = await this.#saved.withKey(key);
+    if (!first) return undefined;
+    if (first.fingerprint !== fingerprint) throw keyConflict('for a different request');
+    const held = this.live(first.id) ?? this.#unkept.get(first.id);
+    if (held) return held;
+    const record = await this.#saved.find(first.id);
+    if (!record) throw keyConflict('for a run whose answer was not stored');
+    return this.#saved.follow(record);
+  }
+
+  async #start(request: RunRequest): Promise<LiveRun> {
     if (!request.input.trim() && !request.prompt?.images?.length) throw invalid('The prompt is empty.');
     if (this.#isClosing) throw new HermesError('server_unavailable', 'The server is stopping.');
     const limit = this.#profile.get(settings.maxRuns) + this.#profile.get(settings.maxQueued);
@@ -132,7 +156,7 @@ export class Runs {
     // It rejects when the run has just ended and closed its session.
     else if (!isOver(run.record))
       await run.agent.request('session.interrupt', {session_id: run.record.sessionId}).catch(() => {});
-    await this.ended(runId);
+    await this.#live.get(runId)?.done;
   }
 
   async close(): Promise<void> {
@@ -141,11 +165,11 @@ export class Runs {
   }
 
   async #open(request: RunRequest): Promise<LiveRun> {
-    const {profile, options, messages, context, hostTools = []} = request;
+    const {profile, options, messages, context, hostTools = [], isUnkept} = request;
     const agent = await this.#agents.get(profile);
     const sessionId = request.sessionId
       ? await agent.resume(request.sessionId, options, request.reload ?? false)
-      : await agent.create({...options, messages, source: 'api'});
+      : await agent.create({...options, messages, source: 'api', ephemeral: isUnkept});
     try {
       await request.prepare?.(agent, sessionId);
       const record: RunRecord = {
@@ -166,14 +190,11 @@ export class Runs {
         before: (await agent.history(sessionId)).length,
         after: undefined,
       };
-      const row = {id: record.runId, profile, session_id: sessionId, created_at: record.createdAt};
-      if (!request.isUnrecorded)
-        await this.#db
-          .insertInto('runs')
-          .values({...row, record: JSON.stringify(record)})
-          .execute();
+      const hasRow = isRecorded(request) || request.idempotency;
+      if (hasRow && !(await this.#saved.add(record, request.idempotency, isRecorded(request))))
+        throw keyConflict('by another server');
       const hostToolSeconds = this.#profile.get(settings.hostToolSeconds);
-      const run = new LiveRun(record, {agent, db: this.#db, hostTools, hostToolSeconds});
+      const run = new LiveRun(record, {agent, db: this.#db, hostTools, hostToolSeconds, isUnkept});
       agent.attach(sessionId, run);
       return run;
     } catch (error) {
@@ -231,18 +252,19 @@ export class Runs {
     try {
       await run.audited;
       final.after = (await agent.history(record.sessionId)).length;
-      if (!request.isUnrecorded) {
-        const row = {record: JSON.stringify(final), events: JSON.stringify([...log.events, finalEvent(final)])};
-        await this.#db.updateTable('runs').set(row).where('id', '=', record.runId).execute();
-      }
+      if (isRecorded(request)) await this.#saved.finish(final, log.events);
     } catch (failure) {
       agent.api.warn(`The outcome of ${record.runId} was not recorded: ${errorMessage(failure)}`);
     }
     // In one step, so that a client that sees the end can start the next run at once.
     Object.assign(record, final);
+    if (request.isUnkept && request.idempotency) {
+      this.#unkept.set(record.runId, {record, log});
+      setTimeout(() => this.#unkept.delete(record.runId), UNKEPT_ANSWER_MS).unref();
+    }
     this.#live.delete(record.runId);
     this.#admitted--;
     log.end(finalEvent(record));
-    void agent.release(record.sessionId, {keep: !request.closesSession});
+    void agent.release(record.sessionId, {keep: !request.closesSession && !request.isUnkept});
   }
 }
