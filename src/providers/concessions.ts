@@ -52,6 +52,7 @@ export function* concessions({code, detail}: Refusal, request: ModelRequest, tar
   if (/reasoning.summar/i.test(detail)) yield without('summary');
   if (/stream_options|include_usage/.test(detail)) yield withDialect({noStreamOptions: true});
   if (/tool.choice/i.test(detail)) yield without('tool_choice');
+  if (request.guidance && /temperature/i.test(detail)) yield without('temperature');
   if (/chat_template_kwargs/.test(detail)) yield without('template');
   if (/cache_control/.test(detail)) yield without('cache');
   if (/must alternate|role 'user' after role 'tool'/i.test(detail)) yield withDialect({alternatingRoles: true});

@@ -20,6 +20,6 @@ export function guided({tools, guidance}: ModelRequest, {endpoint, refused}: Tar
     tools: callable.length > 0 ? callable : tools,
     toolChoice: tools.length > 0 && !refused?.includes('tool_choice') ? choice : undefined,
     maxTokens: Math.min(guidance.maxTokens, endpoint.maxTokens ?? guidance.maxTokens),
-    sampling: {temperature: 0},
+    sampling: refused?.includes('temperature') ? {} : {temperature: 0},
   };
 }

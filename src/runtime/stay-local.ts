@@ -29,19 +29,19 @@ export async function resolveSetupOf(
     if (!isHermesError(error)) throw error;
   });
   const model = followed?.setup.model;
-  // A session of an earlier format has no address, and only its provider shows that nothing has changed.
-  if (followed && (model?.isLocal || (!local.address && model?.provider === local.provider))) return followed;
+  // A session of an earlier format has no address, and only the names show that nothing has changed.
+  const isUnchanged = !local.address && model?.provider === local.provider && model.name === local.model;
+  if (followed && (model?.isLocal || isUnchanged)) return followed;
 
   const choice = {...earlier.choice, ...choiceOfLocal(local, services.profile)};
   const rest = {...options, provider: undefined, model: options.model || undefined};
-  try {
-    return {...(await resolveSetup(services, rest, {...earlier, choice, model: undefined})), isHeldBack: true};
-  } catch (cause) {
-    if (!['address_missing', 'unknown_provider'].includes(errorCode(cause) ?? '')) throw cause;
-    throw new UsageError(
-      'local_model_gone',
-      `This session was on ${local.provider}/${local.model}, which is no longer set up, and nothing was sent elsewhere.`,
-      {suggestion: 'Name the model to go on with, by --provider and --model.', cause},
-    );
-  }
+  const held = await resolveSetup(services, rest, {...earlier, choice, model: undefined}).catch((error: unknown) => {
+    if (!['address_missing', 'unknown_provider'].includes(errorCode(error) ?? '')) throw error;
+  });
+  if (held?.setup.model.isLocal) return {...held, isHeldBack: true};
+  throw new UsageError(
+    'local_model_gone',
+    `This session was on ${local.provider}/${local.model}, which is no longer set up on this machine, so nothing was sent.`,
+    {suggestion: 'Name the model to go on with, by --provider and --model.'},
+  );
 }

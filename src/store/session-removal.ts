@@ -37,12 +37,12 @@ export async function deleteSession(db: SessionDatabase, id: string): Promise<st
 
 /** The session, its children, their children and so on. */
 async function familyOf(db: SessionDatabase, id: string): Promise<string[]> {
-  const family = [id];
+  const family = new Set([id]);
   for (const member of family) {
     const children = await db.selectFrom('sessions').select('id').where('parent_id', '=', member).execute();
-    family.push(...children.map((child) => child.id));
+    for (const child of children) family.add(child.id);
   }
-  return family;
+  return [...family];
 }
 
 export async function pruneSessions(db: SessionDatabase, options: PruneOptions): Promise<PruneResult> {

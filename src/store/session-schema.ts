@@ -93,6 +93,7 @@ export const SESSION_MIGRATIONS: readonly Migration[] = [
   `create table imports (session_id text primary key, revision text not null, title text, head_id integer) strict;
   create table last_import (id integer primary key check (id = 1), copied_at text not null) strict;`,
   // Earlier formats kept no address, so a server of the user's own is taken to have been on this machine.
+  // Nor did they keep a child's parent, which is the last session that delegated its prompt before it began.
   `alter table sessions add column parent_id text;
   alter table sessions add column continuable integer not null default 0;
   alter table sessions add column local_model text;
@@ -109,6 +110,23 @@ export const SESSION_MIGRATIONS: readonly Migration[] = [
   update sessions set local_model = json_object('provider', provider, 'model', model)
     where (provider in ('local', 'ollama', 'lmstudio', 'llamacpp', 'vllm') or provider like 'custom%' or provider like 'alias:%')
       and model not glob '*[:-]cloud';
+  with delegated as materialized (
+    select entries.id, session_id, created_at, argument.atom as goal
+    from entries,
+      json_each(iif(json_valid(body), body, '{}'), '$.message.toolCalls') as call,
+      json_tree(iif(json_valid(call.value ->> 'arguments'), call.value ->> 'arguments', '{}')) as argument
+    where kind = 'message' and instr(body, '"delegate_task"') and call.value ->> 'name' = 'delegate_task'
+      and argument.key = 'goal' and argument.atom != ''
+  ), prompts as materialized (
+    select session_id, body ->> 'text' as text from entries
+    where kind = 'prompt' and json_valid(body) and session_id in (select id from sessions where source = 'subagent')
+  )
+  update sessions set parent_id = (
+    select delegated.session_id from delegated
+    where delegated.created_at <= sessions.created_at and delegated.session_id != sessions.id
+      and (prompts.text = goal or instr(prompts.text, goal || char(10)) = 1)
+    order by delegated.created_at desc limit 1
+  ) from prompts where prompts.session_id = sessions.id;
   create index sessions_by_order on sessions (use_order);
   create index sessions_by_folder on sessions (cwd);
   create index sessions_by_parent on sessions (parent_id) where parent_id is not null;`,

@@ -37,9 +37,9 @@ describe('choosing', () => {
     expect((await open({model}, {env})).notice).toBe(`Using the provider ${said} is set.`);
   });
 
-  test("auto takes a key from the project's .env only when the user has none", async () => {
+  test('auto takes no key from the .env of a project that is not trusted', async () => {
     const projectEnv = 'OPENROUTER_API_KEY=fake-project';
-    expect(await opened({model: 'a/b'}, {projectEnv})).toBe('openrouter a/b');
+    await expect(opened({model: 'a/b'}, {projectEnv})).rejects.toMatchObject({code: 'model_not_configured'});
     expect(await opened({model: 'a/b'}, {projectEnv, env: {GROQ_API_KEY: 'fake'}})).toBe('groq a/b');
   });
 
@@ -207,4 +207,14 @@ describe('keys', () => {
     expect(other.requests.map(keyOf)).toEqual([undefined, undefined, undefined]);
     expect(windows).toEqual([8192, undefined, undefined, 8192]);
   });
+});
+
+test('model.context_length holds for the default model, by any of its names, and for no other', async () => {
+  const section = {provider: 'custom', base_url: 'http://127.0.0.1:9/v1', default: 'tiny', context_length: 8192};
+  const config = {model: {...section, aliases: {quick: 'custom/tiny'}}};
+  const windowOf = async (options) => (await open(config, options)).model.contextWindow;
+  expect(await windowOf()).toBe(8192);
+  expect(await windowOf({choice: {model: 'quick'}})).toBe(8192);
+  expect(await windowOf({choice: {model: 'large-1m'}})).toBeUndefined();
+  expect(await windowOf({env: {HERMES_INFERENCE_MODEL: 'large-1m'}})).toBeUndefined();
 });

@@ -104,3 +104,26 @@ test('lines cut at any bytes are read whole, and only those over the limit are s
   });
   await fc.assert(property, {seed: 4, numRuns: 300});
 });
+
+test('a session that follows another keeps all its limits', async () => {
+  const box = sandbox();
+  const server = await box.model(() => ({calls: [{name: 'write_file', args: {path: 'made', content: 'x'}}]}));
+  const rpc = overStdio(box);
+  const limits = {toolsets: ['file'], permissions: 'read-only', max_turns: 2, instructions: 'Speak as a pirate.'};
+  let {session_id} = await rpc.call('session.create', limits);
+
+  for (const command of ['/new', '/branch', '/new']) {
+    ({session_id} = await rpc.call('slash.exec', {session_id, command}));
+    expect(await rpc.call('session.status', {session_id})).toMatchObject({
+      toolsets: ['file'],
+      permissions: 'read-only',
+    });
+    await rpc.call('prompt.submit', {session_id, text: 'Go'});
+    expect((await rpc.event('message.complete', {session_id})).payload.code).toBe('max_turns');
+    expect(server.requests.at(-1).raw).toContain('Speak as a pirate.');
+  }
+  expect(server.requests.length).toBeLessThanOrEqual(9);
+  expect(box.exists('made')).toBe(false);
+  const unlimited = await rpc.call('session.create', {});
+  expect(unlimited.info.toolsets).toContain('terminal');
+});

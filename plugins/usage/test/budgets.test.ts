@@ -1,7 +1,7 @@
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
-import {modelServer, sandbox} from '../../../test/support/sandbox.ts';
+import {jsonLines, modelServer, sandbox} from '../../../test/support/sandbox.ts';
 import {openChat} from '../../chat/test/interactive/support.ts';
 import fallback from '../../fallback/src/register.ts';
 import usage from '../src/register.ts';
@@ -157,4 +157,22 @@ test('/usage and /insights keep each figure with its name at 40 columns', async 
   await chat.waitFor(/Budget for the day\n +█░{11} {2}\$0\.10 of \$5\n/);
   chat.send('/insights');
   await chat.waitFor(/custom\/test-model\n +█{12} {2}110 {2}\$0\.10\n/);
+});
+
+test.each([
+  ['a budget stops the retries', ['--max-tokens-total', '2000'], 'budget_exceeded', 1],
+  ['without one, each is counted', [], 'broken_stream', 2],
+])('replies that break off are estimated and recorded: %s', async (_, flags, code, calls) => {
+  const box = sandbox();
+  const broken = {frames: [{choices: [{index: 0, delta: {content: 'word '.repeat(8000)}}]}], ending: 'drop'};
+  const server = await box.model(() => broken, {config: {...PRICED, agent: {api_max_retries: 1}}});
+
+  expect(jsonLines((await box.run(['-z', 'Go', '--json', ...flags])).stdout).at(-1).data).toMatchObject({
+    ok: false,
+    code,
+  });
+  expect(server.requests).toHaveLength(calls);
+  const {total} = await box.json(['usage', '--offline']);
+  expect(total).toMatchObject({calls, output_tokens: calls * 10_000});
+  expect(total.cost_usd).toBeGreaterThan(calls * 10);
 });
