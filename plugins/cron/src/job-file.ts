@@ -9,7 +9,7 @@ import {
 } from 'hermes/kit';
 import type {Schedule} from './schedule.ts';
 
-/** Hermes Agent's record, with `permissions`, `allow` and `runner` added. Fields that we do not know are kept. */
+/** Hermes Agent's record, with `permissions`, `allow`, `confined` and `runner` added. Fields that we do not know are kept. */
 export interface Job {
   id: string;
   name: string;
@@ -35,6 +35,8 @@ export interface Job {
   enabled_toolsets?: string[] | null;
   permissions?: PermissionMode;
   allow?: string[];
+  /** A model chose the script or its folder, and nobody approved that, so it runs as that model's commands do. */
+  confined?: boolean;
   /** The process that is running it now. */
   runner?: {pid: number; host: string; until: string} | undefined;
 }

@@ -1,6 +1,7 @@
 import {randomBytes} from 'node:crypto';
 import {oneLine, type PermissionMode, type PluginApi, timeZoneOf, UsageError} from 'hermes/kit';
 import {jobFolder} from './folder.ts';
+import {keepVersion, numbered, readHistory} from './history.ts';
 import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';
 import {checkReferences} from './references.ts';
 import {nextRun, parseSchedule} from './schedule.ts';
@@ -22,6 +23,7 @@ export interface JobFields {
   enabled_toolsets?: string[] | undefined;
   permissions?: PermissionMode | undefined;
   allow?: string[] | undefined;
+  confined?: boolean | undefined;
 }
 
 /** The scheduled jobs of one profile. */
@@ -70,7 +72,11 @@ export class Jobs {
     // A skill that has gone since must not stand in the way of other changes.
     const added = fields.skills?.filter((name) => !skillsOf(stored).includes(name));
     await checkReferences(this.#api, {...fields, skills: added, workdir: (workdir ?? stored.workdir) || undefined});
-    return this.#change(reference, (job) => this.#apply(job, {...fields, workdir}));
+    return this.#change(reference, (job) => {
+      const before = structuredClone(job);
+      this.#apply(job, {...fields, workdir});
+      if (JSON.stringify(job) !== JSON.stringify(before)) keepVersion(this.#api.profile.home, before, 'edit');
+    });
   }
 
   pause(reference: string): Promise<Job> {
@@ -96,9 +102,51 @@ export class Jobs {
     });
   }
 
-  /** Its outputs stay. */
+  /** Its outputs stay, and `restore` brings it back. */
   remove(reference: string): Promise<Job> {
-    return this.#change(reference, (job, jobs) => jobs.splice(jobs.indexOf(job), 1));
+    return this.#change(reference, (job, jobs) => {
+      keepVersion(this.#api.profile.home, job, 'remove');
+      jobs.splice(jobs.indexOf(job), 1);
+    });
+  }
+
+  /** The earlier versions of all jobs or of one, which may be a removed one. The newest come first. */
+  versions(reference?: string) {
+    const all = numbered(readHistory(this.#api.profile.home));
+    if (reference === undefined) return all;
+    const jobs = this.list();
+    const removed = all.filter(({number, job}) => number === 1 && !jobs.some(({id}) => id === job.id));
+    const {id} = findJob([...jobs, ...removed.map(({job}) => job)], reference);
+    return all.filter(({job}) => job.id === id);
+  }
+
+  version(reference: string, number = 1): Job {
+    const found = this.versions(reference)[number - 1];
+    if (found) return found.job;
+    throw new UsageError('version_not_found', `The job "${reference}" has no earlier version ${number}.`, {
+      suggestion: '`hermes cron history` lists them.',
+    });
+  }
+
+  /** Puts back what a job does and when. Its runs stay counted, so that none happens twice. */
+  restore(reference: string, number?: number): Promise<Job> {
+    const {home} = this.#api.profile;
+    return changeJobs(home, (jobs) => {
+      const earlier = this.version(reference, number);
+      const current = jobs.find(({id}) => id === earlier.id);
+      const {state, repeat, runner, last_run_at, last_status, last_error} = current ?? this.version(earlier.id);
+      const job: Job = {...earlier, runner, last_run_at, last_status, last_error};
+      const completed = Math.max(Number(repeat?.completed) || 0, Number(earlier.repeat?.completed) || 0);
+      job.repeat = {times: earlier.repeat?.times ?? null, completed};
+      const hasRun = job.schedule.kind === 'once' && Date.parse(last_run_at ?? '') >= Date.parse(job.schedule.run_at);
+      if (hasRun || completed >= (job.repeat.times || Number.POSITIVE_INFINITY))
+        Object.assign(job, {enabled: false, state: 'completed', next_run_at: null});
+      else if (state === 'paused') Object.assign(job, {enabled: false, state});
+      else this.#start(job);
+      if (current) keepVersion(home, current, 'restore');
+      jobs[current ? jobs.indexOf(current) : jobs.length] = job;
+      return job;
+    });
   }
 
   #change(reference: string, change: (job: Job, jobs: Job[]) => unknown): Promise<Job> {
@@ -116,6 +164,7 @@ export class Jobs {
 
   #apply(job: Job, {schedule, repeat, ...fields}: JobFields): void {
     Object.assign(job, Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)));
+    if (fields.script !== undefined && !fields.confined) delete job.confined;
     if (fields.skills) job.skill = fields.skills[0] ?? null;
     if (repeat !== undefined) job.repeat = {times: repeat > 0 ? repeat : null, completed: 0};
     if (schedule !== undefined) {

@@ -9,6 +9,7 @@ import {
   UsageError,
 } from 'hermes/kit';
 import {outsideTargets} from './delivery.ts';
+import type {Job} from './job-file.ts';
 import {type JobFields, Jobs} from './jobs.ts';
 import {describeJob, describeJobs} from './present.ts';
 import {parseSchedule} from './schedule.ts';
@@ -25,17 +26,52 @@ export interface CronArgs
 
 const MAX_SCHEDULE_WORDS = 12;
 
+/** The ids of the jobs that the model made in this session. */
+const OWN_JOBS = 'cron.created';
+
+const ownJobs = (session: PluginSession) => session.data<string[]>(OWN_JOBS) ?? [];
 const folderOf = (workdir: string, {cwd}: PluginSession) => resolve(cwd, expandHome(workdir));
+
+/** The schedule on which a call makes a job call a model again and again, unless the job did just that before. */
+function newSpending(api: PluginApi, args: CronArgs, stored: Job | undefined, isOwn: boolean): string | undefined {
+  const spendingOf = (changes: Partial<CronArgs>) => {
+    const schedule =
+      changes.schedule === undefined
+        ? stored?.schedule
+        : parseSchedule(changes.schedule, new Date(), timeZoneOf(api.profile).name);
+    const times = changes.repeat ?? Number(stored?.repeat?.times ?? 0);
+    if (!schedule || schedule.kind === 'once' || times === 1 || (changes.no_agent ?? stored?.no_agent))
+      return undefined;
+    return `${schedule.display ?? stored?.schedule_display}, ${times > 0 ? `${times} times` : 'without end'}`;
+  };
+  if (args.action === 'create') return spendingOf(args);
+  if (args.action === 'restore' || (args.action === 'resume' && !isOwn && stored?.enabled === false))
+    return spendingOf({});
+  // A job with a limit gets its runs anew from a new `repeat`, or from a schedule once it has completed.
+  const isRenewed = Boolean(args.repeat) || (stored?.state === 'completed' && args.schedule !== undefined);
+  return args.action === 'update' && (isRenewed || spendingOf(args) !== spendingOf({})) ? spendingOf(args) : undefined;
+}
 
 /** A job acts later and unattended, so storing one is judged by all that it could then do beyond this session. */
 export function effectsOf(api: PluginApi, args: CronArgs, session: PluginSession): Effect[] {
   if (args.action === 'list') return [];
   const effects: Effect[] = [{kind: 'ordinary', summary: `${args.action} a scheduled job`}];
-  if (args.action === 'pause' || args.action === 'remove') return effects;
+  if (args.action === 'pause') return effects;
 
-  const stored = args.action === 'create' ? undefined : new Jobs(api).find(args.job_id ?? '');
-  const cwd = args.workdir === undefined ? (stored ? (stored.workdir ?? '~') : session.cwd) : args.workdir;
-  const script = args.script ?? stored?.script;
+  const [jobs, reference] = [new Jobs(api), args.job_id ?? ''];
+  const stored =
+    args.action === 'create' ? undefined : args.action === 'restore' ? jobs.version(reference) : jobs.find(reference);
+  const isOwn = ownJobs(session).includes(stored?.id ?? '');
+  if (args.action === 'remove')
+    return isOwn
+      ? effects
+      : [{kind: 'sensitive', summary: `remove job ${stored?.id} (${stored?.name}), which this session did not make`}];
+  const spending = newSpending(api, args, stored, isOwn);
+  if (spending) effects.push({kind: 'sensitive', summary: `call a model ${spending}`});
+  // Only these two take fields; any other action runs the job as it is stored.
+  const given: Partial<CronArgs> = args.action === 'create' || args.action === 'update' ? args : {};
+  const cwd = given.workdir ?? (stored ? (stored.workdir ?? '~') : session.cwd);
+  const script = given.script ?? stored?.script;
   if (script)
     effects.push({kind: 'command', command: scriptCommand(api.profile.home, script), cwd: folderOf(cwd, session)});
   if (folderOf(cwd, session) !== session.cwd) effects.push({kind: 'write', path: folderOf(cwd, session)});
@@ -45,18 +81,27 @@ export function effectsOf(api: PluginApi, args: CronArgs, session: PluginSession
   return effects;
 }
 
-/** What the tool and the slash command share. */
-export async function manage(api: PluginApi, args: CronArgs, session: PluginSession): Promise<string> {
+/** What the tool and the slash command share. `byModel` is given for the tool. */
+export async function manage(
+  api: PluginApi,
+  args: CronArgs,
+  session: PluginSession,
+  byModel?: {isApproved: boolean},
+): Promise<string> {
   const jobs = new Jobs(api);
   // Named one by one, so that a model cannot slip in `permissions` or `allow`.
   const {action, job_id = '', schedule, prompt, name, repeat, deliver, skills, script, no_agent} = args;
   const workdir = args.workdir === undefined ? undefined : folderOf(args.workdir, session);
-  const fields = {schedule, prompt, name, repeat, deliver, skills, script, no_agent, workdir};
+  const confined = (byModel?.isApproved === false && Boolean(script || workdir)) || undefined;
+  const fields = {schedule, prompt, name, repeat, deliver, skills, script, no_agent, workdir, confined};
   switch (action) {
     case 'list':
       return describeJobs(jobs.list(), api.profile);
-    case 'create':
-      return describeJob('Created', await jobs.create({...fields, workdir: workdir ?? session.cwd}), api.profile);
+    case 'create': {
+      const job = await jobs.create({...fields, workdir: workdir ?? session.cwd});
+      if (byModel) await session.setData(OWN_JOBS, [...ownJobs(session), job.id]);
+      return describeJob('Created', job, api.profile);
+    }
     case 'update':
       return describeJob('Updated', await jobs.update(job_id, fields), api.profile);
     case 'pause':
@@ -67,10 +112,12 @@ export async function manage(api: PluginApi, args: CronArgs, session: PluginSess
       return describeJob('Queued', await jobs.trigger(job_id), api.profile);
     case 'remove':
       return describeJob('Removed', await jobs.remove(job_id), api.profile);
+    case 'restore':
+      return describeJob('Restored', await jobs.restore(job_id), api.profile);
     default:
       throw new UsageError(
         'usage',
-        'Use /cron with list, add "SCHEDULE" PROMPT, or pause, resume, run or remove and a job.',
+        'Use /cron with list, add "SCHEDULE" PROMPT, or pause, resume, run, remove or restore and a job.',
       );
   }
 }

@@ -15,7 +15,7 @@ const register: RegisterHook = ({api}) => {
     parameters: {
       type: 'object',
       properties: {
-        action: {...text, enum: ['create', 'list', 'update', 'pause', 'resume', 'remove', 'run']},
+        action: {...text, enum: ['create', 'list', 'update', 'pause', 'resume', 'remove', 'restore', 'run']},
         job_id: text,
         schedule: {...text, description: 'every 2h, in 30m, every monday 9am, 0 9 * * *, or an ISO time'},
         prompt: text,
@@ -35,15 +35,15 @@ const register: RegisterHook = ({api}) => {
     effects: async (args: CronArgs, {session}) => (await load()).effectsOf(api, args, session),
     summarize: ({action, job_id, schedule, script, prompt}: CronArgs) =>
       [action, job_id, schedule, script, prompt].filter(Boolean).join(' '),
-    run: async (args: CronArgs, {session}) => (await load()).manage(api, args, session),
+    run: async (args: CronArgs, {session, isApproved}) => (await load()).manage(api, args, session, {isApproved}),
   });
 
   api.registerSlashCommand({
     name: 'cron',
     description: 'List and manage scheduled jobs',
     category: 'Tools & Skills',
-    argsHint: '[add "SCHEDULE" PROMPT | pause|resume|run|remove JOB]',
-    subcommands: ['list', 'add', 'pause', 'resume', 'run', 'remove'],
+    argsHint: '[add "SCHEDULE" PROMPT | pause|resume|run|remove|restore JOB]',
+    subcommands: ['list', 'add', 'pause', 'resume', 'run', 'remove', 'restore'],
     async run(line, {session}) {
       const {manage, parseSlash} = await load();
       return manage(api, parseSlash(line, api.profile), session);

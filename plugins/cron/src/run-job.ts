@@ -1,9 +1,9 @@
-import {readdirSync, rmSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {join} from 'node:path';
-import {type DeniedCall, errorMessage, HermesError, type PluginApi, timerMs, writeFileAtomic} from 'hermes/kit';
+import {type DeniedCall, errorMessage, HermesError, type PluginApi, shellQuote, timerMs} from 'hermes/kit';
 import {deliveryTargets} from './delivery.ts';
-import {cronFolder, type Job, skillsOf} from './job-file.ts';
+import {type Job, skillsOf} from './job-file.ts';
+import {newOutputPath, saveOutput} from './outputs.ts';
+import {localTime} from './present.ts';
 import {scriptCommand} from './script.ts';
 import {cronSettings} from './settings.ts';
 
@@ -11,6 +11,8 @@ export interface JobRun {
   job_id: string;
   name: string;
   ok: boolean;
+  /** A one-time job that was too late to run. */
+  missed: boolean;
   output: string;
   error: string | null;
   denied: DeniedCall[];
@@ -18,6 +20,14 @@ export interface JobRun {
   output_path: string;
 }
 
+/** A job that a scheduler has claimed. `due` is the time that it was meant to run at, unless it is run by hand. */
+export interface Claim {
+  job: Job;
+  due?: string | null;
+  missed?: boolean;
+}
+
+const LATE_MS = 5 * 60_000;
 const SILENT = '[SILENT]';
 const INSTRUCTIONS = `This is a scheduled job, and nobody can answer questions. Your last message is delivered as the result. With nothing to report, reply only ${SILENT}.`;
 
@@ -28,10 +38,16 @@ async function toolsetsOf(api: PluginApi, {enabled_toolsets: wanted}: Job): Prom
   return ['none', ...wanted.filter((name) => known.includes(name.toLowerCase()))];
 }
 
-async function work(api: PluginApi, job: Job, run: JobRun, signal: AbortSignal): Promise<void> {
+async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, signal: AbortSignal): Promise<void> {
+  const isLate = Date.now() - Date.parse(due ?? '') > LATE_MS;
+  const lateness =
+    (isLate || missed) &&
+    `It was due ${localTime(due ?? null, api.profile)}, and it is now ${localTime(new Date().toISOString(), api.profile)}.`;
+  if (missed) throw new HermesError('job_missed', `${lateness} To run it all the same: hermes cron run ${job.id}`);
   const cwd = job.workdir || homedir();
   if (job.script) {
-    const {exitCode, output} = await api.runCommand(scriptCommand(api.profile.home, job.script), {cwd, signal});
+    const command = `export HERMES_CRON_JOB=${shellQuote(job.id)}; ${scriptCommand(api.profile.home, job.script)}`;
+    const {exitCode, output} = await api.runCommand(command, {cwd, signal, confine: job.confined});
     run.output = output.trim();
     signal.throwIfAborted();
     if (exitCode !== 0) throw new HermesError('script_failed', `The script exited with ${exitCode}.`);
@@ -47,7 +63,7 @@ async function work(api: PluginApi, job: Job, run: JobRun, signal: AbortSignal):
     toolsets: await toolsetsOf(api, job),
     permissions: job.permissions,
     allow: job.allow,
-    instructions: INSTRUCTIONS,
+    instructions: lateness ? `${INSTRUCTIONS} This run is late. ${lateness}` : INSTRUCTIONS,
     settings: skills.length > 0 ? {'skills.preload': skills} : undefined,
   });
   run.session_id = session_id;
@@ -71,13 +87,14 @@ async function work(api: PluginApi, job: Job, run: JobRun, signal: AbortSignal):
 }
 
 /** Runs a job once, keeps its output and delivers it. A failure is part of the result. */
-export async function runJob(api: PluginApi, job: Job, stop: AbortSignal): Promise<JobRun> {
-  const folder = join(cronFolder(api.profile.home), 'output', job.id.replace(/[^\w-]/g, '_'));
-  const output_path = join(folder, `${new Date().toISOString().replace('T', '_').replaceAll(':', '-')}.md`);
+export async function runJob(api: PluginApi, claim: Claim, stop: AbortSignal): Promise<JobRun> {
+  const {job, missed = false} = claim;
+  const output_path = newOutputPath(api.profile.home, job);
   const run: JobRun = {
     job_id: job.id,
     name: job.name,
     ok: true,
+    missed,
     output: '',
     error: null,
     denied: [],
@@ -93,23 +110,18 @@ export async function runJob(api: PluginApi, job: Job, stop: AbortSignal): Promi
   const timer = setTimeout(abort, timerMs(seconds));
   stop.addEventListener('abort', abort);
   if (stop.aborted) abort();
-  await work(api, job, run, controller.signal).catch((error: unknown) => fail(errorMessage(error)));
+  await work(api, claim, run, controller.signal).catch((error: unknown) => fail(errorMessage(error)));
   clearTimeout(timer);
   stop.removeEventListener('abort', abort);
 
   const denials = run.denied.map(
     ({tool, summary, remedy}) => `Denied: ${tool} ${summary}${remedy ? ` (to permit it: ${remedy})` : ''}`,
   );
-  const report = [run.error && `The job "${job.name}" failed: ${run.error}`, run.output, ...denials]
-    .filter(Boolean)
-    .join('\n\n');
+  const failure =
+    run.error && `The job "${job.name}" ${missed ? 'was missed, and did not run' : 'failed'}: ${run.error}`;
+  const report = api.mask([failure, run.output, ...denials].filter(Boolean).join('\n\n'));
   try {
-    writeFileAtomic(output_path, `${report}\n`, {mode: 0o600});
-    for (const old of readdirSync(folder)
-      .filter((name) => name.endsWith('.md'))
-      .sort()
-      .slice(0, -api.profile.get(cronSettings.keptOutputs)))
-      rmSync(join(folder, old));
+    saveOutput(output_path, `${report}\n`, api.profile.get(cronSettings.keptOutputs));
     if (report && report !== SILENT)
       for (const {service, target} of await deliveryTargets(api, job.deliver)) await service.send(target, report);
   } catch (error) {

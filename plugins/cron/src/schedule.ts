@@ -113,3 +113,12 @@ export function nextRun(schedule: Schedule, now: Date, timezone: string, due = n
   if (!(period > 0)) throw new Error('its schedule is damaged');
   return new Date(due.getTime() + period * (Math.floor((now.getTime() - due.getTime()) / period) + 1));
 }
+
+/** Whether a run lies further off than the schedule could ever put it, as after a clock that was ahead. */
+export function isTooFarOff(schedule: Schedule, run: Date, now: Date, timezone: string): boolean {
+  if (schedule.kind === 'once') return false;
+  if (schedule.kind === 'interval') return run.getTime() - now.getTime() > (Number(schedule.minutes) + 1) * MINUTE_MS;
+  // The very next one may have run already, if the clock was put back only a little.
+  const [, second] = new Cron(schedule.expr, {timezone}).nextRuns(2, now);
+  return second !== undefined && run > second;
+}

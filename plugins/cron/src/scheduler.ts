@@ -11,8 +11,8 @@ import {
   writeFileAtomic,
 } from 'hermes/kit';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
-import {type JobRun, runJob} from './run-job.ts';
-import {nextRun} from './schedule.ts';
+import {type Claim, type JobRun, runJob} from './run-job.ts';
+import {isTooFarOff, nextRun} from './schedule.ts';
 import {cronSettings} from './settings.ts';
 
 const POLL_MS = 1000;
@@ -35,8 +35,8 @@ const isDue = (job: Job) =>
   job.enabled !== false && job.state !== 'paused' && Date.parse(job.next_run_at ?? '') <= Date.now() && !isRunning(job);
 const hasLostRunner = (job: Job) => job.runner !== undefined && !isRunning(job);
 
-function release(job: Job, error: string | null): void {
-  Object.assign(job, {runner: undefined, last_status: error ? 'error' : 'ok', last_error: error});
+function release(job: Job, error: string | null, missed = false): void {
+  Object.assign(job, {runner: undefined, last_status: missed ? 'missed' : error ? 'error' : 'ok', last_error: error});
   if (job.state !== 'running') return;
   job.state = job.next_run_at ? 'scheduled' : 'completed';
   job.enabled = job.state === 'scheduled';
@@ -56,10 +56,11 @@ export class Scheduler {
 
   /** Runs what is due now, and waits for it. */
   async tick(onRun: (run: JobRun) => void): Promise<void> {
-    writeFileAtomic(heartbeatPath(this.#home), new Date().toISOString());
+    await this.#beat();
     const ran = new Set<string>();
     const work = async () => {
-      for (let job = await this.#claimDue(ran); job; job = await this.#claimDue(ran)) onRun(await this.#run(job));
+      for (let claim = await this.#claimDue(ran); claim; claim = await this.#claimDue(ran))
+        onRun(await this.#run(claim));
     };
     await Promise.all(Array.from({length: this.#mostAtOnce()}, work));
   }
@@ -78,14 +79,14 @@ export class Scheduler {
       await sleep(POLL_MS, undefined, {signal: this.#signal}).catch(() => {})
     ) {
       try {
-        if (Date.now() - lastBeat > HEARTBEAT_MS) {
-          writeFileAtomic(heartbeatPath(this.#home), new Date().toISOString());
+        if (Math.abs(Date.now() - lastBeat) > HEARTBEAT_MS) {
+          await this.#beat();
           lastBeat = Date.now();
         }
         while (running.size < this.#mostAtOnce()) {
-          const job = await this.#claimDue(new Set());
-          if (!job) break;
-          const run: Promise<unknown> = this.#run(job)
+          const claim = await this.#claimDue(new Set());
+          if (!claim) break;
+          const run: Promise<unknown> = this.#run(claim)
             .then(onRun, report)
             .finally(() => running.delete(run));
           running.add(run);
@@ -104,7 +105,31 @@ export class Scheduler {
       if (isRunning(found)) throw new HermesError('job_busy', `The job ${found.id} is running already.`);
       return this.#claim(found);
     });
-    return this.#run(job);
+    return this.#run({job});
+  }
+
+  /** Notes that someone is ticking, and mends next runs that were worked out while the clock was ahead. */
+  async #beat(): Promise<void> {
+    const now = new Date();
+    writeFileAtomic(heartbeatPath(this.#home), now.toISOString());
+    const zone = timeZoneOf(this.#api.profile);
+    const isStranded = ({schedule, next_run_at}: Job) => {
+      try {
+        return (
+          Date.parse(next_run_at ?? '') > now.getTime() &&
+          isTooFarOff(schedule, new Date(next_run_at ?? ''), now, zone.name) &&
+          Boolean(nextRun(schedule, now, zone.name))
+        );
+      } catch {
+        // A damaged schedule is reported when the job falls due.
+        return false;
+      }
+    };
+    if (!readJobs(this.#home).some(isStranded)) return;
+    await changeJobs(this.#home, (jobs) => {
+      for (const job of jobs.filter(isStranded))
+        job.next_run_at = nextRun(job.schedule, now, zone.name)?.toISOString() ?? null;
+    });
   }
 
   #mostAtOnce(): number {
@@ -121,25 +146,29 @@ export class Scheduler {
     });
   }
 
-  async #claimDue(ran: Set<string>): Promise<Job | undefined> {
+  async #claimDue(ran: Set<string>): Promise<Claim | undefined> {
     const isWanted = (job: Job) => isDue(job) && !ran.has(job.id);
     if (this.#signal.aborted || !readJobs(this.#home).some((job) => isWanted(job) || hasLostRunner(job)))
       return undefined;
     const timezone = timeZoneOf(this.#api.profile).name;
+    const graceMs = this.#api.profile.get(cronSettings.grace) * 1000;
     return changeJobs(this.#home, (jobs) => {
       for (const job of jobs.filter(hasLostRunner))
         release(job, 'The process that ran it ended first. It may have had effects.');
       for (const job of jobs.filter(isWanted)) {
         try {
+          const due = job.next_run_at;
+          const missed = job.schedule.kind === 'once' && Date.now() - Date.parse(due ?? '') > graceMs;
           // In a file that was edited by hand, the counts may be in quotes.
           const repeat = {
             times: Number(job.repeat?.times) || null,
-            completed: (Number(job.repeat?.completed) || 0) + 1,
+            completed: (Number(job.repeat?.completed) || 0) + (missed ? 0 : 1),
           };
           const isLast = job.schedule.kind === 'once' || (repeat.times !== null && repeat.completed >= repeat.times);
           const next = isLast ? null : nextRun(job.schedule, new Date(), timezone, new Date(job.next_run_at ?? 0));
           ran.add(job.id);
-          return this.#claim(Object.assign(job, {repeat, state: 'running', next_run_at: next?.toISOString() ?? null}));
+          Object.assign(job, {repeat, state: 'running', next_run_at: next?.toISOString() ?? null});
+          return {job: this.#claim(job), due, missed};
         } catch (error) {
           // One bad job must not hold up the others.
           Object.assign(job, {enabled: false, state: 'paused', last_status: 'error', last_error: errorMessage(error)});
@@ -150,10 +179,10 @@ export class Scheduler {
     });
   }
 
-  async #run(job: Job): Promise<JobRun> {
-    const run = await runJob(this.#api, job, this.#signal);
+  async #run(claim: Claim): Promise<JobRun> {
+    const run = await runJob(this.#api, claim, this.#signal);
     await changeJobs(this.#home, (jobs) => {
-      for (const stored of jobs) if (stored.id === job.id) release(stored, run.error);
+      for (const stored of jobs) if (stored.id === run.job_id) release(stored, run.error, run.missed);
     });
     return run;
   }

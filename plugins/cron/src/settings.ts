@@ -15,6 +15,13 @@ export const cronSettings = defineSettings({
     default: 3600,
     description: 'Seconds after which a job is stopped.',
   },
+  grace: {
+    key: 'cron.missed_after',
+    type: 'number',
+    min: 1,
+    default: 3600,
+    description: 'Seconds after its time at which a one-time job counts as missed, and no longer runs.',
+  },
   keptOutputs: {
     key: 'cron.output_retention',
     type: 'integer',

@@ -10,7 +10,9 @@ const jobsOf = (box) => JSON.parse(box.read(fileOf(box))).jobs;
 const makeDue = (box) =>
   box.write(
     fileOf(box),
-    JSON.stringify({jobs: jobsOf(box).map((job) => ({...job, next_run_at: '2020-01-01T00:00:00+01:00'}))}),
+    JSON.stringify({
+      jobs: jobsOf(box).map((job) => ({...job, next_run_at: new Date(Date.now() - 1000).toISOString()})),
+    }),
   );
 
 test('a due job runs once though three tickers race, with its script, unattended rules, output and delivery', async () => {
@@ -26,13 +28,15 @@ test('a due job runs once though three tickers race, with its script, unattended
   expect(await box.json(['cron', 'tick'])).toEqual([]);
   makeDue(box);
 
-  const runs = (await Promise.all([1, 2, 3].map(() => box.json(['cron', 'tick'])))).flat();
+  const runs = (await Promise.all([1, 2, 3].map(() => box.run(['cron', 'tick', '--json'])))).flatMap(({stdout}) =>
+    JSON.parse(stdout),
+  );
 
-  expect(runs).toMatchObject([{ok: true, output: 'All is well', denied: [{summary: 'rm -r build'}]}]);
+  expect(runs).toMatchObject([{ok: false, output: 'All is well', denied: [{summary: 'rm -r build'}]}]);
   expect(server.requests[0].body.messages[1].content).toMatch(/^Check it.*\nbuild\n/s);
   expect(box.read(runs[0].output_path)).toContain("--allow 'rm -r build'");
-  expect(box.read('sent')).toMatch(/^#ops\|All is well/);
-  expect(jobsOf(box)).toMatchObject([{state: 'scheduled', last_status: 'ok', repeat: {completed: 1}}]);
+  expect(box.read('sent')).toMatch(/^#ops\|The job "Check it" failed: .*denied.*\n\nAll is well/);
+  expect(jobsOf(box)).toMatchObject([{state: 'scheduled', last_status: 'error', repeat: {completed: 1}}]);
   expect(Date.parse(jobsOf(box)[0].next_run_at)).toBeGreaterThan(Date.parse(jobsOf(box)[0].last_run_at));
 });
 
@@ -98,7 +102,7 @@ test('a broken jobs file is named and left alone', async () => {
 
 test("the model's job is judged as if it ran now, and gets no rights of its choosing", async () => {
   const box = sandbox();
-  const create = (args) => ({name: 'cronjob', args: {action: 'create', schedule: '1h', prompt: 'p', ...args}});
+  const create = (args) => ({name: 'cronjob', args: {action: 'create', schedule: 'in 1h', prompt: 'p', ...args}});
   await box.model([
     {calls: [create({script: 'rm -r build'}), create({workdir: '/'}), create({name: 'fine', permissions: 'yolo'})]},
     'ok',

@@ -11,7 +11,7 @@ const HARMLESS: Record<string, string> = {
   audit: 'list',
   checkpoints: 'list diff',
   config: 'get show check path env-path',
-  cron: 'list status pause',
+  cron: 'list history status pause',
   curator: 'status list-archived backup pin',
   fallback: 'list',
   goals: 'list show dashboard create update milestone link complete',

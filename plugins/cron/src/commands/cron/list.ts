@@ -10,7 +10,9 @@ export default class CronList extends CronCommand {
 
   async run() {
     const {flags} = await this.parse(CronList);
-    const jobs = readJobs(this.host.location.home).filter(({state}) => flags.all || state !== 'completed');
+    const jobs = readJobs(this.host.location.home).filter(
+      ({state, last_status}) => flags.all || state !== 'completed' || last_status === 'missed',
+    );
     this.log(await describeJobs(jobs, this.host.profile()));
     return jobs;
   }

@@ -18,7 +18,7 @@ export default class CronStatus extends CronCommand {
       last_tick_at: lastTick(profile.home),
       active: active.length,
       running: jobs.filter(isRunning).map(({id}) => id),
-      failing: jobs.filter(({last_status}) => last_status === 'error').map(({id}) => id),
+      failing: jobs.filter(({last_status}) => last_status === 'error' || last_status === 'missed').map(({id}) => id),
       next_run_at:
         active.flatMap(({next_run_at}) => next_run_at ?? []).sort((a, b) => Date.parse(a) - Date.parse(b))[0] ?? null,
     };
