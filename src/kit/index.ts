@@ -16,6 +16,7 @@ export * from './closest.ts';
 export * from './command.ts';
 export type * from './database.ts';
 export * from './dates.ts';
+export * from './denials.ts';
 export type {
   Download,
   FetchOptions,

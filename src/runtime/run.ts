@@ -1,6 +1,7 @@
 import {type AnswerFormat, createAnswerCheck} from '../agent/answer-check.ts';
 import {remindOfTools} from '../agent/helplessness.ts';
 import {runLoop} from '../agent/loop.ts';
+import {isUnchosenDenial} from '../kit/denials.ts';
 import {plural} from '../kit/text.ts';
 import {describeError, HermesError, InterruptedError, UsageError} from '../protocol/errors.ts';
 import type {UserMessage} from '../protocol/messages.ts';
@@ -111,9 +112,7 @@ function unfinishedAnswer(session: Session, start: number): string {
 
 /** Work that was left undone, though the user never chose that, must not look like success. */
 function failureByDenial(session: Session, prompt: Prompt): HermesError | undefined {
-  const denied = session.denied.filter(
-    ({cause}) => prompt.fail_on_denied || cause === 'unanswered' || cause === 'guard_failed',
-  );
+  const denied = session.denied.filter((call) => prompt.fail_on_denied || isUnchosenDenial(call));
   if (denied.length === 0) return undefined;
   const remedies = new Set(denied.flatMap(({remedy}) => remedy ?? []));
   return new HermesError('denied', `The run had ${plural(denied.length, 'denied tool call')}.`, {

@@ -15,6 +15,8 @@ export interface GoalRow {
   manual_progress: number | null;
   check_command: string | null;
   check_cwd: string | null;
+  /** 1 when a model chose the check and nobody approved it, so that it runs confined. */
+  check_confined: number | null;
   /** The number that the check prints when the goal is met. */
   check_target: number | null;
   checked_progress: number | null;
@@ -78,6 +80,7 @@ const MIGRATIONS = [
      unique (goal_id, task_id)
    );`,
   'alter table goal_tasks add column board text',
+  'alter table goals add column check_confined integer',
 ];
 
 /** "HGOL" */

@@ -13,6 +13,8 @@ export interface GoalInput {
   status?: GoalStatus | undefined;
   /** Where a new check will run. */
   cwd?: string | undefined;
+  /** Whether a new check runs confined, as a model's commands do. */
+  confine?: boolean | undefined;
 }
 
 const MAX_TITLE = 500;
@@ -39,7 +41,7 @@ export function applyInput(before: GoalRow, input: GoalInput, now: Date, zone: T
     const check = isNone(input.check)
       ? {check_command: null, check_cwd: null, check_target: null}
       : {check_command: input.check, check_cwd: input.cwd, manual_progress: null};
-    Object.assign(row, unmeasured, check);
+    Object.assign(row, unmeasured, check, {check_confined: input.confine ? 1 : null});
   }
   if (input.target !== undefined) {
     if (row.check_command === null || !(input.target > 0)) {

@@ -75,7 +75,13 @@ export class Goals {
 
   /** Runs the goal's check. When that gives no answer, the last measurement stays and `check_error` says why. */
   async check(reference: string, signal?: AbortSignal): Promise<Goal> {
-    const {id, check_command: command, check_cwd: cwd, check_target: target} = await findRow(this.#db, reference);
+    const {
+      id,
+      check_command: command,
+      check_cwd: cwd,
+      check_target: target,
+      check_confined,
+    } = await findRow(this.#db, reference);
     if (command === null || cwd === null) {
       throw new HermesError('no_check', `${id} has no check.`, {
         suggestion: `Give it one with: hermes goals update ${id} --check COMMAND`,
@@ -85,7 +91,7 @@ export class Goals {
     let outcome: Partial<GoalRow>;
     try {
       // A warning must not be taken for the last line.
-      const result = await runCheck(api, `exec 2>/dev/null\n${command}`, cwd, signal);
+      const result = await runCheck(api, `exec 2>/dev/null\n${command}`, {cwd, signal, confine: check_confined === 1});
       const progress = progressFromCheck(result, target);
       outcome = {checked_progress: progress, checked_at: seconds(new Date()), check_error: null};
     } catch (error) {

@@ -1,12 +1,20 @@
-import {HermesError, InterruptedError, oneLine, type PluginApi} from 'hermes/kit';
+import {type CommandOptions, HermesError, InterruptedError, oneLine, type PluginApi} from 'hermes/kit';
 import {goalSettings} from './settings.ts';
 
 const CANNOT_RUN: Record<number, string> = {126: 'is not executable', 127: 'was not found'};
 
-/** Runs a user's check. Throws when that gave no verdict, because it could not start or did not end. */
-export async function runCheck(api: PluginApi, command: string, cwd: string, signal: AbortSignal | undefined) {
+/** Runs a check. Throws when that gave no verdict, because it could not start or did not end. */
+export async function runCheck(
+  api: PluginApi,
+  command: string,
+  options: Pick<CommandOptions, 'cwd' | 'signal' | 'confine'>,
+) {
   const seconds = api.profile.get(goalSettings.checkTimeout);
-  const {exitCode, stopped, output} = await api.runCommand(command, {cwd, signal, timeoutMs: seconds * 1000});
+  const {exitCode, stopped, output} = await api.runCommand(command, {
+    ...options,
+    pipefail: true,
+    timeoutMs: seconds * 1000,
+  });
   if (stopped === 'abort') throw new InterruptedError();
   if (stopped) throw new HermesError('check_timeout', `It was stopped after ${seconds} s (goals.check_timeout).`);
   if (CANNOT_RUN[exitCode]) {

@@ -35,13 +35,28 @@ export async function updateEffects(goals: Goals, args: UpdateArgs, {cwd}: ToolC
   return effects;
 }
 
-export async function updateGoal(goals: Goals, args: UpdateArgs, {cwd, signal, profile}: ToolContext): Promise<string> {
+export async function updateGoal(
+  goals: Goals,
+  args: UpdateArgs,
+  {cwd, signal, profile, isApproved}: ToolContext,
+): Promise<string> {
   const {id, title, description, deadline, check, target, status, progress, link_tasks: link, ...rest} = given(args);
   const milestones = [
     ...(rest.add_milestones ?? []).map((milestone) => ({milestone})),
     ...(rest.finish_milestones ?? []).map((milestone) => ({milestone, action: 'done' as const})),
   ];
-  const change = {description, deadline, check, target, status, progress: progress?.toString(), link, milestones, cwd};
+  const change = {
+    description,
+    deadline,
+    check,
+    target,
+    status,
+    progress: progress?.toString(),
+    link,
+    milestones,
+    cwd,
+    confine: !isApproved,
+  };
   if (!id && !title) throw new UsageError('usage', 'Give the id of a goal to change, or a title to create one.');
   const goal = await (id ? goals.update(id, {...change, title}) : goals.create({...change, title: title ?? ''}));
   return goalDetail(

@@ -123,3 +123,12 @@ test('a failed run pauses the goal', async () => {
   await work('/goal say hi');
   expect(await status()).toMatch(/paused.*Key revoked/s);
 });
+
+test.each([
+  ['git push --force', 'paused'],
+  ['true', 'done'],
+])('after `%s` with nobody to ask, a goal that the judge calls met is %s', async (command, state) => {
+  const {work, status} = await setUp([{calls: [{name: 'terminal', args: {command}}]}, 'Done.', verdict(true, 'Yes.')]);
+  expect((await work('/goal release it')).ok).toBe(state === 'done');
+  expect(await status()).toContain(`Goal (${state},`);
+});

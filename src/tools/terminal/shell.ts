@@ -16,9 +16,6 @@ const PLUGIN_OUTPUT_LIMIT = 100_000;
 /** The exit code on another machine when the command's folder is not there. */
 export const NO_SUCH_FOLDER = 126;
 
-/** A shell without the option would exit at the attempt, so it is tried in a subshell first. */
-const PIPEFAIL = '(set -o pipefail) 2>/dev/null && set -o pipefail; ';
-
 /** Nobody is there to page, to edit or to type a password. */
 const UNATTENDED = {PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb'};
 
@@ -93,12 +90,8 @@ export async function runPluginCommand(
   machine: Machine,
 ): Promise<CommandResult> {
   const backend = await backendForCommand(machine, options.cwd, {command, isApproved: !confine});
-  const {exitCode, stopped, stdout, undone} = await runOn(
-    backend,
-    (pipefail ? PIPEFAIL : '') + command,
-    options,
-    machine,
-  );
+  const script = pipefail ? (await import('./pipefail.ts')).withPipefail(command) : command;
+  const {exitCode, stopped, stdout, undone} = await runOn(backend, script, options, machine);
   const output = shorten(maskedText(stdout, {mask: (text) => machine.mask(text)}), PLUGIN_OUTPUT_LIMIT);
   const note = obstacleNote(backend, {command, output, hasFailed: exitCode !== 0, undone}, false);
   return {exitCode, stopped, output: note ? `${output.trimEnd()}\n${note}\n` : output};

@@ -1,5 +1,7 @@
 import {
+  describeDenial,
   errorMessage,
+  isUnchosenDenial,
   type LifecycleEvents,
   type LifecycleResult,
   type PluginApi,
@@ -33,6 +35,9 @@ export async function review(
   if (typeof verdict === 'string') {
     return pause(session, goal, `${goal.verify ? 'The verification' : 'The judge'} failed: ${verdict}`);
   }
+  // More turns would have the same permissions, and the judge sees only what the answer admits.
+  const denied = session.denied().filter(isUnchosenDenial);
+  if (denied.length > 0) return pause(session, goal, denied.map(describeDenial).join(' '));
   const {reason, output} = verdict;
   if (verdict.done) {
     await saveGoal(session, {...goal, status: 'done', reason});

@@ -60,7 +60,7 @@ async function askJudge(api: PluginApi, goal: StandingGoal, {session, answer, si
 
 async function runVerify(api: PluginApi, command: string, {session, signal}: Run): Promise<Verdict> {
   if (session.permissions === 'read-only') throw new HermesError('read_only', 'The session is read-only.');
-  const {exitCode, output} = await runCheck(api, command, session.cwd, signal);
+  const {exitCode, output} = await runCheck(api, command, {cwd: session.cwd, signal});
   return {
     done: exitCode === 0,
     reason: `\`${command}\` ${exitCode === 0 ? 'passed' : `exited with code ${exitCode}`}.`,
