@@ -24,6 +24,7 @@ describe.each(ENGINES)('on %s', (engine) => {
     await refused(completeTask(board, child), 'parents_unfinished');
     await completeTask(board, left, {summary: 'Went left', metadata: {steps: 2}});
     expect(await statusOf(child)).toBe('todo');
+    await completeTask(board, right);
     await moveTask(board, right, 'archived');
     expect(await statusOf(child)).toBe('ready');
     expect(await reopenTask(board, left)).toMatchObject({status: 'ready', completed_at: null});
@@ -37,6 +38,7 @@ describe.each(ENGINES)('on %s', (engine) => {
     expect(emitted.filter(({event}) => event === 'kanban_task_changed')).toMatchObject(saved);
     expect(emitted.filter(({event}) => event !== 'kanban_task_changed')).toMatchObject([
       {event: 'kanban_task_completed', task_id: left, summary: 'Went left', board: 'default'},
+      {event: 'kanban_task_completed', task_id: right},
     ]);
   });
 

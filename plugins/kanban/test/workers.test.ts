@@ -188,14 +188,14 @@ test.each(['work', 'dispatch'])("under %s, a worker has the shell's key, and its
   expect(box.read('seen')).not.toContain('fake-shell-key');
 });
 
-test('a worker without the board tools commits in its worktree, and its answer is the result', async () => {
+test('a worker whose toolsets leave out the board commits in its worktree, and completes its task', async () => {
   const {box, kanban, row} = await testBoard();
   const git = (...args) => execFileSync('git', args, {cwd: box.work, env: box.env, encoding: 'utf8'}).trim();
   box.write(join(box.folder, '.gitconfig'), '[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main');
   git('init');
   git('commit', '--allow-empty', '-m', 'Start');
   const commit = call('terminal', {command: 'touch new && git add new && git commit -m Work'});
-  await box.model(['Nothing to do.', commit, 'Committed.'], {config: {toolsets: ['terminal']}});
+  await box.model(['Nothing to do.', commit, complete('Committed.'), 'Bye.'], {config: {toolsets: ['terminal']}});
   const {id} = await kanban('create', 'Commit', '--assignee=default', '--workspace=worktree', '--verify=test -f new');
   await kanban('work', '--until-empty');
   expect(await row(id)).toMatchObject({status: 'done', result: 'Committed.', branch_name: `wt/${id}`});

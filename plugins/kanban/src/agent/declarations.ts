@@ -10,7 +10,7 @@ const status = {type: 'string', enum: STATUSES};
 export const isWorkerSession = (api: PluginApi, session: PluginSession) =>
   session.source === 'kanban' && session.parent_session_id === null && Boolean(api.profile.env('HERMES_KANBAN_TASK'));
 
-interface Declaration extends Partial<Pick<ToolDefinition, 'readOnly' | 'effects'>> {
+interface Declaration extends Partial<Pick<ToolDefinition, 'readOnly' | 'effects' | 'essential'>> {
   description: string;
   properties: Record<string, object>;
   required?: string[];
@@ -70,6 +70,7 @@ const DECLARATIONS = {
     description: 'Finish your task. Its check, if any, runs first',
     properties: {summary: text('What you did, for whoever goes on'), result: string, metadata: {type: 'object'}},
     required: ['summary'],
+    essential: true,
     ...ownReport,
   },
   kanban_block: {
@@ -79,6 +80,7 @@ const DECLARATIONS = {
       kind: {type: 'string', enum: ['dependency', 'needs_input', 'capability', 'transient']},
     },
     required: ['reason'],
+    essential: true,
     ...ownReport,
   },
   kanban_heartbeat: {description: 'Note your progress on a long task', properties: {note: string}, ...ownReport},

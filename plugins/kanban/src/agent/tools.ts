@@ -58,12 +58,13 @@ const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) =
     return [...tasks.slice(0, limit).map(taskLine), ...more].join('\n') || 'No tasks.';
   },
 
-  async kanban_create(board, args, {session, cwd}) {
+  async kanban_create(board, args, {session, cwd, isApproved}) {
     const {task} = await createTask(board, {
       ...fieldsOf(args, board.zone),
       title: args.title ?? '',
       parents: args.parents,
       verify_command: args.verify,
+      confinesCheck: !isApproved,
       workspace: await workspaceOf(board, args, cwd),
       tenant: board.profile.env('HERMES_TENANT'),
       created_by: board.profile.name,
@@ -81,8 +82,9 @@ const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) =
   },
 
   async kanban_complete(board, {summary, result, metadata}, {signal}) {
-    const {id} = await completeTask(board, target(board), {summary, result: result || summary, metadata, signal});
-    return `${id} is done. Stop here.`;
+    const report = {summary, result: result || summary, metadata, signal};
+    const {id, status} = await completeTask(board, target(board), report);
+    return `${id} ${status === 'done' ? 'is done' : 'goes to a person for review'}. Stop here.`;
   },
 
   async kanban_block(board, {reason, kind}) {

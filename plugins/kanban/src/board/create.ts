@@ -1,7 +1,8 @@
 import type {Board, Transaction} from './board.ts';
 import {checkFields, invalid, optionalName, optionalText, type TaskFields, type Workspace} from './fields.ts';
 import {readBoardInfo} from './info.ts';
-import {isFinished, type Task, type TaskRow, toTask} from './model.ts';
+import {holdOrphan} from './links.ts';
+import {isCalledOff, isFinished, type Task, type TaskRow, toTask} from './model.ts';
 
 export interface NewTask extends TaskFields {
   title: string;
@@ -13,6 +14,8 @@ export interface NewTask extends TaskFields {
   idempotency_key?: string | undefined;
   created_by?: string | undefined;
   session_id?: string | undefined;
+  /** A model chose the check, and nobody approved it, so it runs confined as that model's commands do. */
+  confinesCheck?: boolean | undefined;
 }
 
 /** Ids need to be distinct, not secret, and the database catches a repeat. */
@@ -61,6 +64,9 @@ export async function insertTask(tx: Transaction, input: NewTask): Promise<TaskR
   }
   tx.record(task, 'created', {assignee: task.assignee, status: task.status, parents: [...parents.keys()]});
   if (task.status === 'blocked') tx.record(task, 'blocked', {reason: null});
+  const calledOff = [...parents.values()].find(isCalledOff);
+  if (calledOff) await holdOrphan(tx, calledOff, task);
+  if (input.confinesCheck && task.verify_command) tx.record(task, 'check_confined', {command: task.verify_command});
   return task;
 }
 

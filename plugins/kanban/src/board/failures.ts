@@ -20,6 +20,17 @@ export async function releaseRun(
   });
 }
 
+/** Ends the task's run and blocks the task, when trying again could not help. */
+export async function blockRun(tx: Transaction, task: TaskRow, reason: string): Promise<void> {
+  const runId = await endRun(tx, task, 'blocked', {error: reason});
+  await tx.update(task, {block_kind: 'capability'});
+  await enter(tx, task, 'blocked', {
+    kind: 'blocked',
+    details: {reason: errorColumn(reason), kind: 'capability'},
+    runId,
+  });
+}
+
 export interface Failure {
   outcome: 'crashed' | 'timed_out' | 'spawn_failed';
   error: string;

@@ -1,8 +1,8 @@
-import {HermesError} from 'hermes/kit';
+import {HermesError, oneLine} from 'hermes/kit';
 import {sql} from 'kysely';
 import type {Board, Transaction} from './board.ts';
 import type {Db} from './engine.ts';
-import {FINISHED, isFinished, type TaskRow} from './model.ts';
+import {FINISHED, isCalledOff, isFinished, type TaskRow} from './model.ts';
 
 export async function unfinishedParents(db: Db, id: string): Promise<string[]> {
   const parents = await db
@@ -31,6 +31,14 @@ async function settle(tx: Transaction, task: TaskRow): Promise<boolean> {
   return true;
 }
 
+/** Blocks a locked child of a task that was called off. One that is under way or finished is left as it is. */
+export async function holdOrphan(tx: Transaction, parent: TaskRow, child: TaskRow): Promise<void> {
+  if (isFinished(child.status) || child.status === 'running' || child.status === 'review') return;
+  await tx.update(child, {status: 'blocked', block_kind: 'needs_input'});
+  const reason = `It waits for ${parent.id} (${oneLine(parent.title, 60)}), which was archived unfinished.`;
+  tx.record(child, 'blocked', {reason, kind: 'needs_input'});
+}
+
 /** Each child is locked before its parents are read, so of two that finish at once the later sees both. */
 export async function settleChildren(tx: Transaction, parent: TaskRow): Promise<void> {
   const children = await tx.db
@@ -40,7 +48,7 @@ export async function settleChildren(tx: Transaction, parent: TaskRow): Promise<
     .orderBy('id')
     .$if(tx.board.locksRows, (query) => query.forUpdate())
     .execute();
-  for (const child of children) await settle(tx, child);
+  for (const child of children) await (isCalledOff(parent) ? holdOrphan(tx, parent, child) : settle(tx, child));
 }
 
 /** Makes ready every `todo` that waits for nothing, and returns their number. */
@@ -84,6 +92,7 @@ export async function addLink(tx: Transaction, parent: TaskRow, child: TaskRow):
   if (!added) return;
   if (child.status === 'ready' && !isFinished(parent.status)) await tx.update(child, {status: 'todo'});
   tx.record(child, 'linked', {parent: parent.id, child: child.id});
+  if (isCalledOff(parent)) await holdOrphan(tx, parent, child);
 }
 
 const describeLink = (parent: TaskRow, child: TaskRow) => ({

@@ -17,6 +17,10 @@ export type Status = (typeof STATUSES)[number];
 export const FINISHED: readonly Status[] = ['done', 'archived'];
 export const isFinished = (status: Status) => FINISHED.includes(status);
 
+/** Archived without having been done, so that what its children count on never happened. */
+export const isCalledOff = ({status, completed_at}: Pick<TaskRow, 'status' | 'completed_at'>) =>
+  status === 'archived' && completed_at === null;
+
 export const BLOCK_KINDS = ['dependency', 'needs_input', 'capability', 'transient'] as const;
 export type BlockKind = (typeof BLOCK_KINDS)[number];
 

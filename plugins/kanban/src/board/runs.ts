@@ -1,6 +1,6 @@
 import {hostname} from 'node:os';
 import {HermesError, jsonExcess, shorten} from 'hermes/kit';
-import {sql} from 'kysely';
+import {type Expression, type SqlBool, sql} from 'kysely';
 import {type Board, staleRun, type Transaction} from './board.ts';
 import {invalid, optionalText, storable} from './fields.ts';
 import {hasNoUnfinishedParent, unfinishedParents} from './links.ts';
@@ -156,10 +156,16 @@ export async function localWorkers(db: Board['db']): Promise<number> {
   return running.filter(({claim_lock}) => claim_lock?.startsWith(`${hostname()}:`)).length;
 }
 
+interface WorkerLimits {
+  cap?: number | undefined;
+  /** Narrows the queue, while the other dispatchers of this machine wait. */
+  condition?(db: Board['db']): Promise<Expression<SqlBool>>;
+}
+
 /** Claims the first task of the queue, unless there is none or this machine already runs `cap` workers. */
 export function claimNext(
   board: Board,
-  options: ClaimOptions & QueueFilter & {cap?: number | undefined} = {},
+  options: ClaimOptions & QueueFilter & WorkerLimits = {},
 ): Promise<ClaimedTask | undefined> {
   return board.write(async (tx) => {
     if (options.cap !== undefined) {
@@ -167,6 +173,7 @@ export function claimNext(
       if ((await localWorkers(tx.db)) >= options.cap) return undefined;
     }
     const task = await queue(tx.db, options)
+      .where((await options.condition?.(tx.db)) ?? sql<boolean>`true`)
       .limit(1)
       .$if(board.locksRows, (query) => query.forUpdate().skipLocked())
       .executeTakeFirst();

@@ -45,6 +45,8 @@ export async function enter(
   await tx.update(task, {
     status,
     ...(reopens && {completed_at: null}),
+    // An imported task may be done without a time, and an archived one without it counts as called off.
+    ...(from === 'done' && status === 'archived' && {completed_at: task.completed_at ?? tx.now}),
     ...(unblocks && {block_kind: null}),
     ...((reopens || unblocks || status === 'done') && {consecutive_failures: 0, last_failure_error: null}),
   });
@@ -76,14 +78,27 @@ async function requireCompletable(on: Pick<Transaction, 'db'>, task: TaskRow, {f
   if (!force && task.status !== 'running') await requireParentsFinished(on, task);
 }
 
-/** Runs the task's check, if it has one, and then marks it done. A failed check throws, with its output. */
+/** Why a worker's word is not enough: part of its work was denied, or it has changed what its check runs. */
+async function doubtAboutWorker(board: Board, task: TaskRow): Promise<string | undefined> {
+  if (!board.worker) return undefined;
+  const doubts = await (await import('../workers/denials.ts')).deniedInRun(board);
+  const changed = task.verify_command ? await (await import('../workers/pins.ts')).changedScripts(board, task) : [];
+  if (changed.length > 0) doubts.push(`The check passed, but what it runs has changed: ${changed.join(', ')}.`);
+  return doubts.join(' ') || undefined;
+}
+
+/**
+ * Runs the task's check, if it has one, and then marks it done, or sends it to review if that is in doubt.
+ * A failed check throws, with its output.
+ */
 export async function completeTask(board: Board, id: string, options: MoveOptions = {}): Promise<Task> {
   const result = optionalText('result', options.result);
   const handoff = {summary: options.summary ?? options.result ?? options.reason, metadata: options.metadata};
   handoffColumns(handoff);
   const seen = await findTask(board.db, id);
+  checkAuthority(board, seen, options);
+  const doubt = await doubtAboutWorker(board, seen);
   if (seen.verify_command && !options.force) {
-    checkAuthority(board, seen, options);
     await requireCompletable(board, seen, options);
     await (await import('../workers/check.ts')).runCheck(board, seen, seen.verify_command, options.signal);
   }
@@ -94,8 +109,9 @@ export async function completeTask(board: Board, id: string, options: MoveOption
         suggestion: 'Complete it again.',
       });
     }
-    const runId = await endRun(tx, task, 'completed', handoff);
-    await tx.update(task, {completed_at: tx.now, result: result ?? task.result});
+    const runId = await endRun(tx, task, 'completed', {...handoff, error: doubt});
+    await tx.update(task, {completed_at: doubt ? null : tx.now, result: result ?? task.result});
+    if (doubt) return enter(tx, task, 'review', {kind: 'review_requested', details: {reason: doubt}, runId});
     const summary = handoff.summary ? oneLine(handoff.summary, 400) : null;
     const check = task.verify_command ? {check: options.force ? 'skipped' : 'passed'} : {};
     await enter(tx, task, 'done', {kind: 'completed', details: {summary, ...check}, runId});

@@ -64,6 +64,11 @@ export abstract class WorkerCommand extends KanbanCommand {
       const example = foreign.length > 1 ? `such as ${foreign[0]}` : foreign[0];
       this.remark(`Skipped ${plural(foreign.length, 'task')} (${example}) whose assignee is not a profile run here.`);
     }
+    const [crowded] = waiting.skipped_folder_busy;
+    if (crowded)
+      this.remark(
+        `Left ${plural(waiting.skipped_folder_busy.length, 'task')} (${crowded}) waiting for a folder that has a worker.`,
+      );
     for (const {assignee, until, reason} of waiting.paused) {
       this.remark(`Paused ${assignee} until ${formatTime(until, this.zone)}; --resume ends that. ${reason}`);
     }

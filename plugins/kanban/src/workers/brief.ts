@@ -38,6 +38,7 @@ export async function briefOf(board: Board, id: string): Promise<string> {
     task.workspace_kind === 'scratch' && 'The folder is deleted afterwards, so put what matters in your summary.',
     task.workspace_kind === 'worktree' && `The folder is a git worktree: commit your work to ${task.branch_name}.`,
     task.verify_command && `It counts as done only when this command passes: ${task.verify_command}`,
+    task.verify_command && 'If you change a script that this command runs, a person must review the task.',
     'Finish by calling kanban_complete with a summary, or kanban_block if you cannot go on.',
   ];
   return [`# Task ${task.id}: ${task.title}`, task.body, ...sections, rules.filter(Boolean).join('\n')]

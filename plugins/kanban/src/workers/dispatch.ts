@@ -1,11 +1,13 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {describeError} from 'hermes/kit';
+import {sql} from 'kysely';
 import type {Board} from '../board/board.ts';
 import {checkAssignee} from '../board/fields.ts';
 import {promoteWaiting} from '../board/links.ts';
 import {type ClaimedTask, claimNext, localWorkers, lockOf, queue, updateClaim} from '../board/runs.ts';
 import {kanbanSettings} from '../settings.ts';
+import {BusyFolders} from './folders.ts';
 import {activePauses} from './pauses.ts';
 import {recoverTasks} from './recover.ts';
 import {boardEnv, concludeRun, type WorkerOptions} from './supervise.ts';
@@ -26,12 +28,23 @@ async function whoCanWork(board: Board, options: DispatchOptions) {
   return {assignees, assignTo: defaultAssignee(board)};
 }
 
+/** Leaves out the tasks whose folder has a worker. */
+async function hasFreeFolder(board: Board, db: Board['db']) {
+  const busy = await BusyFolders.read(board, db);
+  const ready = db.selectFrom('tasks').select(['workspace_kind', 'workspace_path']).where('status', '=', 'ready');
+  const places = busy.isEmpty ? [] : await ready.where('workspace_kind', '=', 'dir').distinct().execute();
+  const taken = places.filter((place) => busy.holds(place)).map(({workspace_path}) => workspace_path ?? '');
+  if (taken.length === 0) return sql<boolean>`true`;
+  return sql<boolean>`not (workspace_kind = 'dir' and coalesce(workspace_path, '') in (${sql.join(taken)}))`;
+}
+
 /** The next task for an agent, if there is one and room for it. */
 export async function claimForWorker(board: Board, options: DispatchOptions): Promise<ClaimedTask | undefined> {
   const leaseSeconds = board.profile.get(kanbanSettings.leaseSeconds);
   return claimNext(board, {
     ...(await whoCanWork(board, options)),
     cap: options.cap,
+    condition: (db) => hasFreeFolder(board, db),
     leaseSeconds,
     workerPid: process.pid,
   });
@@ -39,12 +52,19 @@ export async function claimForWorker(board: Board, options: DispatchOptions): Pr
 
 /** Why ready tasks get no worker here, other than the cap. */
 export async function leftWaiting(board: Board, options: DispatchOptions) {
-  const ready = await queue(board.db, {}).clearSelect().select(['id', 'assignee']).execute();
+  const ready = await queue(board.db, {})
+    .clearSelect()
+    .select(['id', 'assignee', 'workspace_kind', 'workspace_path'])
+    .execute();
   const fallback = defaultAssignee(board);
-  const owned = ready.map(({id, assignee}) => ({id, assignee: assignee ?? fallback}));
+  const owned = ready.map((task) => ({...task, assignee: task.assignee ?? fallback}));
   const profiles = options.profiles();
   const pauses = (await activePauses(board)).filter(({assignee}) => profiles.includes(assignee));
+  const busy = await BusyFolders.read(board, board.db);
   return {
+    skipped_folder_busy: owned
+      .filter((task) => profiles.includes(task.assignee ?? '') && busy.holds(task))
+      .map(({id}) => id),
     skipped_unassigned: owned.filter(({assignee}) => !assignee).map(({id}) => id),
     skipped_nonspawnable: owned.filter(({assignee}) => assignee && !profiles.includes(assignee)).map(({id}) => id),
     paused: pauses.filter((pause) => owned.some(({assignee}) => assignee === pause.assignee)),
@@ -85,8 +105,16 @@ export async function dispatchOnce(board: Board, options: DispatchOptions & {dry
   if (dryRun) {
     const room = Math.max(0, options.cap - (await localWorkers(board.db)));
     const filter = await whoCanWork(board, options);
-    for (const {id, assignee, workspace_path} of await queue(board.db, filter).limit(room).execute()) {
-      spawned.push({task_id: id, assignee: assignee ?? filter.assignTo ?? null, workspace: workspace_path});
+    const busy = await BusyFolders.read(board, board.db);
+    for (const task of await queue(board.db, filter).execute()) {
+      if (spawned.length === room) break;
+      if (busy.holds(task)) continue;
+      busy.add(task);
+      spawned.push({
+        task_id: task.id,
+        assignee: task.assignee ?? filter.assignTo ?? null,
+        workspace: task.workspace_path,
+      });
     }
   }
   // Bounded, since quick workers would otherwise keep the pass going.

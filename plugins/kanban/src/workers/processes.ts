@@ -27,15 +27,18 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Whether the task's worker runs on this machine. Its pid may have gone to a stranger, so that is not enough. */
-export function hasLiveWorker(task: TaskRow): boolean {
-  const pid = task.worker_pid;
-  if (pid === null || localHolder(task) === undefined || !isAlive(pid)) return false;
+/** Whether the task's worker runs on this machine. */
+export const hasLiveWorker = (task: TaskRow) =>
+  task.worker_pid !== null && localHolder(task) !== undefined && isWorkerOf(task.id, task.worker_pid);
+
+/** A worker's pid may have gone to a stranger, so being alive is not enough. */
+export function isWorkerOf(taskId: string, pid: number): boolean {
+  if (!isAlive(pid)) return false;
   try {
     const environment = hasProc()
       ? readFileSync(`/proc/${pid}/environ`, 'utf8')
       : execFileSync('ps', ['eww', '-p', String(pid)], {encoding: 'utf8'});
-    return environment.split(/[\0\s]/).includes(`HERMES_KANBAN_TASK=${task.id}`);
+    return environment.split(/[\0\s]/).includes(`HERMES_KANBAN_TASK=${taskId}`);
   } catch {
     return false;
   }

@@ -21,8 +21,9 @@ export function makeScratch(board: Board, id: string): string {
 }
 
 /**
- * Deletes the scratch folders of a task and its parents, once each is finished and no child may still
- * want its files. The path is derived from the id; what the board says about it is never trusted.
+ * Deletes the scratch folders of a task and its parents, once each is done and so are its children,
+ * which may want its files. Work that was archived unfinished keeps them.
+ * The path is derived from the id; what the board says about it is never trusted.
  */
 export async function tidyUp(board: Board, taskId: string): Promise<void> {
   const {db} = board;
@@ -35,7 +36,12 @@ export async function tidyUp(board: Board, taskId: string): Promise<void> {
       .selectFrom('tasks')
       .select('id')
       .where((eb) => eb.or([eb('id', '=', id), eb('id', 'in', children)]))
-      .where('status', 'not in', FINISHED)
+      .where((eb) =>
+        eb.or([
+          eb('status', 'not in', FINISHED),
+          eb.and([eb('status', '=', 'archived'), eb('completed_at', 'is', null)]),
+        ]),
+      )
       .limit(1)
       .executeTakeFirst();
     if (user) continue;

@@ -1,6 +1,6 @@
-import {describeError, type PluginApi, type ProcessResult, runProcess} from 'hermes/kit';
+import {describeDenial, describeError, type PluginApi, type ProcessResult, runProcess} from 'hermes/kit';
 import type {Board} from '../board/board.ts';
-import {type Failure, failRun, releaseRun} from '../board/failures.ts';
+import {blockRun, type Failure, failRun, releaseRun} from '../board/failures.ts';
 import {type Outcome, parseList, type Status} from '../board/model.ts';
 import {type ClaimedTask, updateClaim} from '../board/runs.ts';
 import {formatSpan, formatTime} from '../board/time.ts';
@@ -34,7 +34,7 @@ export interface RunReport {
   error: string | null;
 }
 
-export type Ending = Failure | {outcome: 'reclaimed' | 'rate_limited'; error: string};
+export type Ending = Failure | {outcome: 'reclaimed' | 'rate_limited' | 'blocked'; error: string};
 
 /** Ties a child to this very board, whatever its own profile's settings say. It gets nothing from our `.env`. */
 export function boardEnv({location}: Board, api: PluginApi): Record<string, string> {
@@ -55,10 +55,10 @@ function explain({exitCode, stopped, stderr}: ProcessResult, {response, error}: 
       error: `The worker ended with exit code ${exitCode}. ${stderr.head + stderr.tail}`.trim(),
     };
   }
-  const denials = response.denied.map(
-    ({summary, remedy}) => `Denied: ${summary}${remedy ? ` (needs ${remedy})` : ''}.`,
-  );
-  return {outcome: 'crashed', error: [said || 'The worker stopped without completing the task.', ...denials].join(' ')};
+  const denials = response.denied.map(describeDenial).join(' ');
+  // Another attempt would have the same permissions.
+  if (response.code === 'denied') return {outcome: 'blocked', error: denials};
+  return {outcome: 'crashed', error: `${said || 'The worker stopped without completing the task.'} ${denials}`.trim()};
 }
 
 /** Records how a run ended, unless the worker or someone else has ended it already. */
@@ -70,6 +70,7 @@ export async function concludeRun(board: Board, claimed: ClaimedTask, ending: En
       const {outcome, error} = ending;
       if (outcome === 'rate_limited') await pauseProfile(tx, task.assignee ?? '', error);
       if (outcome === 'rate_limited' || outcome === 'reclaimed') await releaseRun(tx, task, outcome, error);
+      else if (outcome === 'blocked') await blockRun(tx, task, error);
       else await failRun(tx, task, {outcome, error}, failureLimit);
     }
     const runs = tx.db.selectFrom('task_runs').select(['outcome', 'summary', 'error']);

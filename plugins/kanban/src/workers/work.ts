@@ -4,6 +4,7 @@ import {Alarm, watchEvents} from '../board/feed.ts';
 import {promoteWaiting} from '../board/links.ts';
 import type {ClaimedTask} from '../board/runs.ts';
 import {claimForWorker, type DispatchOptions, leftWaiting} from './dispatch.ts';
+import {BusyFolders} from './folders.ts';
 import {activePauses} from './pauses.ts';
 import {recoverTasks} from './recover.ts';
 import {type RunReport, superviseRun} from './supervise.ts';
@@ -72,11 +73,12 @@ export async function work(board: Board, options: WorkOptions) {
       progress.ended(task, report);
     }
   }
+  const anyFolderIsBusy = async () => untilEmpty && !(await BusyFolders.read(board, board.db)).isEmpty;
   /** False when there is nothing left to wait for. */
   async function pass(): Promise<boolean> {
     for (const id of (await recoverTasks(board, options)).auto_blocked) blocked.add(id);
     // Asked before claiming, since a worker that ends in between may make more tasks ready.
-    const wasBusy = active.size > 0 || (await anyWorkerRuns(board));
+    const wasBusy = active.size > 0 || (await anyWorkerRuns(board)) || (await anyFolderIsBusy());
     await promoteWaiting(board);
     while (!signal.aborted && active.size < options.cap) {
       const task = await claimForWorker(board, options);
@@ -105,5 +107,6 @@ export async function work(board: Board, options: WorkOptions) {
   stop.abort();
   await Promise.all([watching, ...active]);
   if (fatal) throw fatal;
-  return {runs, blocked: [...blocked], ...(await leftWaiting(board, options))};
+  const in_review = runs.filter(({status}) => status === 'review').map(({task_id}) => task_id);
+  return {runs, blocked: [...blocked], in_review, ...(await leftWaiting(board, options))};
 }

@@ -13,7 +13,7 @@ export default class Work extends WorkerCommand {
   static override flags = {
     concurrency: capFlag('max'),
     'until-empty': Flags.boolean({
-      summary: 'Stop when nothing is left; exit 1 if a task got blocked or a pause began.',
+      summary: 'Stop when nothing is left; exit 1 if a task got blocked or needs a review, or a pause began.',
     }),
     ...dispatchFlags,
   };
@@ -32,7 +32,7 @@ export default class Work extends WorkerCommand {
     if (signal.aborted) throw new InterruptedError();
     if (result.runs.length === 0) this.remark('Ran no tasks.');
     this.explainWaiting(result);
-    const ok = result.blocked.length === 0 && result.paused.length === 0;
+    const ok = [result.blocked, result.in_review, result.paused].every(({length}) => length === 0);
     if (!ok) process.exitCode = ExitCode.failed;
     return {ok, ...result};
   }
