@@ -147,6 +147,9 @@ test('host tools: reads run, writes ask, calls are claimed once, and a refused w
   expect(refused.events.find(({event}) => event === 'approval.request').detail).toContain('Private words');
   const audit = await box.json(['audit', 'list', '--document', 'note']);
   expect(audit.entries.map(({status}) => status)).toEqual(['denied', 'ok', 'ok']);
+  box.env.HERMES_TIMEZONE = 'Asia/Tokyo';
+  const inTokyo = new Date(audit.entries[0].created_at).toLocaleString('sv', {timeZone: 'Asia/Tokyo'});
+  expect((await box.run(['audit', 'list'])).stdout).toContain(inTokyo);
   const kept = [audit, await page.events(refused.runId), await page.call(`GET /session/${sessionId}`)];
   expect(JSON.stringify(kept)).not.toContain('Private words');
 });

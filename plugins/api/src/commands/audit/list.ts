@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs';
 import {Flags} from '@oclif/core';
-import {formatTable, HermesCommand} from 'hermes/kit';
+import {formatTable, HermesCommand, timeZoneOf} from 'hermes/kit';
 import {type AuditFilter, listAudit} from '../../audit.ts';
 import {openRecords, recordsFile} from '../../database.ts';
 
@@ -31,7 +31,9 @@ export default class AuditList extends HermesCommand {
     const {flags} = await this.parse(AuditList);
     const filter = {documentId: flags.document, sessionId: flags.session, runId: flags.run, limit: flags.limit};
     const entries = existsSync(recordsFile(this.host.location.home).path) ? await this.#read(filter) : [];
-    const rows = entries.map((entry) => Object.values(COLUMNS).map((column) => entry[column] ?? '-'));
+    const zone = timeZoneOf(this.host.profile());
+    const shown = entries.map((entry) => ({...entry, created_at: zone.format(entry.created_at, 'second')}));
+    const rows = shown.map((entry) => Object.values(COLUMNS).map((column) => entry[column] ?? '-'));
     this.log(rows.length > 0 ? await formatTable(Object.keys(COLUMNS), rows) : 'No tool calls are recorded.');
     return {entries};
   }
