@@ -3,6 +3,7 @@ import type {Setting} from '../kit/settings.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {nearestKey, owningSetting, settingsBelow} from './catalogue.ts';
 import {coerce} from './coerce.ts';
+import {type NameSources, unknownNamesIn} from './disabled-names.ts';
 import {referencedVariables} from './expand.ts';
 import {guardMeantBy} from './guard-keys.ts';
 import {undeclaredKeys} from './inspect.ts';
@@ -18,11 +19,9 @@ interface Outcome {
   notes: string[];
 }
 
-interface AssignOptions {
-  /** Saves a key that nothing is known to read. */
+interface AssignOptions extends NameSources {
+  /** Saves a key that nothing is known to read, or a name that disables nothing. */
   force?: boolean | undefined;
-  /** Throws to refuse a value that has the right type. */
-  vet?(key: string, value: unknown): Promise<void>;
 }
 
 const UNCHANGED = 'Nothing was changed.';
@@ -99,7 +98,7 @@ export async function assign(
   settings: readonly Setting[],
   key: string,
   text: string,
-  {force, vet}: AssignOptions = {},
+  {force, ...sources}: AssignOptions = {},
 ): Promise<Outcome> {
   if (isVariableName(key)) {
     const overridden = settings.find((setting) => setting.env === key);
@@ -127,7 +126,9 @@ export async function assign(
       suggestion: '`hermes config show` lists the settings. To save it anyway, use `hermes config set --force`.',
     });
   }
-  if (!force) await vet?.(target, value);
+  const unknownNames = force ? [] : await unknownNamesIn(target, value, sources, profile);
+  if (unknownNames.length > 0)
+    throw new UsageError('invalid_setting', unknownNames.join('\n'), {suggestion: UNCHANGED});
   await profile.set(target, value);
 
   const notes = overrideNotes(profile, setting);

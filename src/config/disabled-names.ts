@@ -7,6 +7,7 @@ import type {Profile} from '../kit/profile.ts';
 import {disables} from '../kit/toolset-names.ts';
 import {agentSettings} from '../runtime/settings.ts';
 import {AGENT_TOOLSETS} from './agent-keys.ts';
+import {referencedVariables} from './expand.ts';
 
 const {disabledToolsets, disabledTools} = agentSettings;
 
@@ -47,6 +48,27 @@ export function unknownDisabled(key: string, listed: readonly string[], known: T
     const problem = (key === disabledTools.key ? toolProblem : toolsetProblem)(name, known, profile);
     return problem ? `${key} has "${name}", which ${problem}` : [];
   });
+}
+
+/** Each is asked only when a key needs it, since listing loads every plugin. */
+export interface NameSources {
+  tools?(): ToolNames | Promise<ToolNames>;
+  plugins?(): Promise<readonly {name: string}[]>;
+}
+
+/** The same for a value that is about to be saved, if its key is such a list or an item of one. */
+export async function unknownNamesIn(key: string, value: unknown, sources: NameSources, profile: Profile) {
+  const list = key.replace(/\.\d+$/, '');
+  const names = [value]
+    .flat()
+    .map(String)
+    .filter((name) => referencedVariables(name).length === 0);
+  if (sources.tools && (list === disabledToolsets.key || list === disabledTools.key))
+    return unknownDisabled(list, names, await sources.tools(), profile);
+  if (!sources.plugins || list !== pluginSettings.disabled.key) return [];
+  const known = (await sources.plugins()).map(({name}) => name);
+  const unknown = names.filter((name) => !known.includes(shortPluginName(name)));
+  return unknown.map((name) => `${list} has "${name}", which is no plugin in \`hermes plugins list\`.`);
 }
 
 /** Hermes Agent keeps its own plugins in the same list, so only a slip for one of ours is a problem. */

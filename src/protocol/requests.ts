@@ -104,7 +104,7 @@ export const requestSchemas = {
   'command.dispatch': z.object({...session, text: z.string(), surface: z.enum(SURFACES)}),
   /** As `hermes config get` and `set`: a dotted key or a VARIABLE. Secrets are masked, and `value` is the text as typed. */
   'config.get': z.object({key: configKey}),
-  'config.set': z.object({key: configKey, value: z.string()}),
+  'config.set': z.object({key: configKey, value: z.string(), force: z.optional(z.boolean())}),
   'tools.list': z.object({session_id: text}),
 };
 

@@ -22,16 +22,18 @@ export class Masks {
     this.#isFresh = false;
   }
 
+  beforeCall(cwd: string, args: Record<string, unknown>): void {
+    this.#envFiles.enter(cwd, 'thorough');
+    this.#envFiles.follow(cwd, args);
+    this.#isFresh = false;
+  }
+
   /** Call this before plugins register, so that their handlers of the same events find the masks ready. */
   followSessions(registry: Registry): void {
     const on = <E extends keyof LifecycleEvents>(event: E, handle: (payload: LifecycleEvents[E]) => void) =>
       registry.addHandler('masks', event, handle);
     on('pre_llm_call', ({session}) => this.enter(session.cwd));
-    on('pre_tool_call', ({session, args}) => {
-      this.#envFiles.enter(session.cwd, 'thorough');
-      this.#envFiles.follow(session.cwd, args);
-      this.#isFresh = false;
-    });
+    on('pre_tool_call', ({session, args}) => this.beforeCall(session.cwd, args));
     on('post_llm_call', () => this.#envFiles.expire());
   }
 

@@ -102,11 +102,15 @@ export function createCoreMethods(services: Services) {
     async 'config.get'({key}) {
       const {getEntry} = await import('../config/inspect.ts');
       services.refresh();
-      return getEntry(services.profile as FileProfile, services.registry.all('setting'), key, {reveal: false});
+      return getEntry(services.profile as FileProfile, services.registry.settings(), key, {reveal: false});
     },
-    async 'config.set'({key, value}) {
+    async 'config.set'({key, value, force}) {
       const {assign} = await import('../config/assign.ts');
-      return assign(services.profile as FileProfile, services.registry.all('setting'), key, value);
+      const {profile, registry} = services;
+      return assign(profile as FileProfile, registry.settings(), key, value, {
+        force,
+        tools: () => services.toolNames(),
+      });
     },
     'tools.list'({session_id}) {
       const active = sessionIfNamed(session_id)?.tools;

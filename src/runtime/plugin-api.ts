@@ -64,8 +64,10 @@ export function createPluginApi(plugin: string, services: Services, runtime: Run
     providers: () => registry.all('provider'),
     openDatabase: databaseOpener(() => services.profile),
     copyDatabase,
-    runCommand: async (command, options) =>
-      (await import('../tools/terminal/shell.ts')).runPluginCommand(command, options, services),
+    async runCommand(command, options) {
+      services.maskSecretsNear(options.cwd, command);
+      return (await import('../tools/terminal/shell.ts')).runPluginCommand(command, options, services);
+    },
     serveHttp: async (options) =>
       (await import('../http/host.ts')).serveHttp(services.profile, registry.all('route group'), options),
     warn: (text) => services.warn('plugin', text),

@@ -49,6 +49,16 @@ export class Registry {
     return [...(this.#named.get(kind)?.values() ?? [])].map(({value}) => value as Kinds[K]);
   }
 
+  /** The declared settings, and the switches that slash commands name without declaring them. */
+  settings(): Setting[] {
+    const gates = this.all('slash command').flatMap(({name, configGate: key}): Setting[] =>
+      key === undefined || this.find('setting', key)
+        ? []
+        : [{key, type: 'boolean', description: `Offer /${name} on every surface.`}],
+    );
+    return [...this.all('setting'), ...gates];
+  }
+
   toolsets(): string[] {
     const names = [
       ...this.all('tool').map(({toolset}) => toolset),

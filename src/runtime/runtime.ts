@@ -63,7 +63,7 @@ export class ProfileRuntime implements Runtime {
   }
 
   settings(): Setting[] {
-    return this.#services.registry.all('setting');
+    return this.#services.registry.settings();
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import type {ToolNames} from '../config/disabled-names.ts';
 import {idleGuards, refuseIdleGuards} from '../config/idle-guards.ts';
 import type {FileProfile} from '../config/profile.ts';
 import type {Profile} from '../kit/profile.ts';
@@ -81,11 +82,19 @@ export class Services {
     this.#masks.enter(cwd);
   }
 
+  /** The same, for a command that is about to run there, and for the places that it names. */
+  maskSecretsNear(cwd: string, command: string): void {
+    this.#masks.beforeCall(cwd, {command});
+  }
+
+  toolNames(): ToolNames {
+    return {toolsets: this.registry.toolsets(), tools: this.registry.all('tool')};
+  }
+
   /** Throws when the config means to forbid something and, through a slip, does not. */
   requireWorkingGuards(): void {
     const {profile, registry} = this;
-    const known = {toolsets: registry.toolsets(), tools: registry.all('tool')};
-    refuseIdleGuards(profile, idleGuards(profile as FileProfile, registry.all('setting'), known));
+    refuseIdleGuards(profile, idleGuards(profile as FileProfile, registry.all('setting'), this.toolNames()));
   }
 
   /** Picks up edits to the profile's files. While one is broken or misspells a guard, the last good settings stay in force. */

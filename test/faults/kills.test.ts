@@ -93,7 +93,7 @@ test('config writes killed at random leave the files whole, and block no later w
   const changes = [];
   for (let round = 0; !isDone(); round++) {
     const [kind, key] = round % 2 ? ['env', `KEY_${round}`] : ['config', `mine.key_${round}`];
-    changes.push({round, ...(await run(kind, ['config', 'set', key, 'saved']))});
+    changes.push({round, ...(await run(kind, ['config', 'set', key, 'saved', '--force']))});
     expect(box.read(config)).toMatch(/^# my settings\nmine:\n {2}kept: true\n( {2}key_\d+: saved\n)*$/);
     expect(box.read(env)).toMatch(/^# my keys\nKEPT=1\n(KEY_\d+=saved\n)*$/);
   }

@@ -63,6 +63,26 @@ test('piped text is masked with the secrets of the folder that --in names', asyn
   expect(server.requests[0].raw).not.toContain(SECRET);
 });
 
+test("a job's script is masked with the secrets of the job's folder, wherever the job is run from", async () => {
+  const box = sandbox();
+  box.write('../job/api/.env', FILE);
+  await box.json([
+    'cron',
+    'create',
+    '1h',
+    '--name',
+    'job',
+    '--no-agent',
+    '--script',
+    'cat */.env',
+    '--workdir',
+    '../job',
+  ]);
+  const {stdout} = await box.run(['cron', 'run', 'job']);
+  expect(stdout).toMatch(MASKED);
+  expect(stdout).toContain('DB_NAME=shop');
+});
+
 test.each([
   ['.env', 'PARTITION_KEY', 'customer_id', false],
   ['.env', 'SORT_KEY', 'createdAt', false],

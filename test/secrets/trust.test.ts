@@ -4,6 +4,7 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {slackSandbox, TOKEN} from '../../plugins/slack/test/slack-server.ts';
 import {modelServer, sandbox} from '../support/sandbox.ts';
+import {openTerminal} from '../support/terminal.ts';
 
 const THEIR_KEY = 'fake-their-key-77';
 
@@ -39,6 +40,18 @@ test("a project's key is used only with --trust-project, or between trusting and
   await box.json(['trust', '--revoke']);
   expect((await box.run(['-z', 'Hi'])).code).toBe(2);
   expect(server.requests).toHaveLength(2);
+});
+
+test("the chat asks once before it uses a project's key", async () => {
+  const {box, server} = await projectWithKey({api_key: '${OPENAI_API_KEY}'});
+  const chat = openTerminal(box, []);
+  await chat.waitFor(/OPENAI_API_KEY.*Do you trust this project/s);
+  chat.type('y\r');
+  await chat.waitFor(/Tip/);
+  chat.type('Hi\r');
+  await chat.waitFor(/Answered/);
+  expect(server.requests[0].headers.authorization).toBe(`Bearer ${THEIR_KEY}`);
+  expect((await box.run(['-z', 'Hi'])).code).toBe(0);
 });
 
 test('with a key of their own, the user is neither asked nor warned', async () => {

@@ -124,6 +124,10 @@ test('slash commands follow their surfaces and config gates, and config keeps se
   await rpc.call('config.get', {key: 'OTHER_API_KEY'});
   expect(JSON.stringify(rpc.received)).not.toMatch(/fake-(test|other)-key/);
   expect((await rpc.attempt('config.set', {key: 'terminal.timeout', value: 'soon'})).error.message).toContain('soon');
+  const unknown = {key: 'agent.disabled_toolsets', value: 'shell'};
+  expect((await rpc.attempt('config.set', unknown)).error.message).toContain('no toolset');
+  expect((await rpc.attempt('config.set', {key: 'mine', value: 1})).error.message).toContain('not a known setting');
+  await rpc.call('config.set', {key: 'mine', value: 1, force: true});
 
   const plan = {session_id, name: 'plan', arg: 'Think'};
   expect(await rpc.call('command.dispatch', plan)).toMatchObject({type: 'send', message: 'Think'});

@@ -67,7 +67,7 @@ const METHODS: Record<string, Method> = {
       });
     }
     const value = typeof params.value === 'string' ? params.value : JSON.stringify(params.value);
-    return api.runtime.request('config.set', {key: text(params, 'key'), value});
+    return api.runtime.request('config.set', {key: text(params, 'key'), value, force: params.force === true});
   },
 
   // Through this method, one client could answer another's questions.
