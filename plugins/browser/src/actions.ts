@@ -41,6 +41,10 @@ const ACTIONS = {
     else await element.fill(text);
     return undefined;
   },
+  async confirm(tab, {text}): Promise<ToolOutput | undefined> {
+    if (tab.repeatAction && tab.dialogs.acceptShown(text)) return tab.repeatAction();
+    throw new HermesError('no_dialog', 'Your last action raised no question, so nothing was done.');
+  },
   press: async (tab, {key}) => void (await tab.page.keyboard.press(key)),
   scroll: async (tab, {direction}) => void (await tab.page.mouse.wheel(0, direction === 'up' ? -600 : 600)),
   back: async (tab) => void (await tab.back()),
@@ -49,29 +53,32 @@ const ACTIONS = {
     return {content: `[A screenshot of ${tab.page.url()}]`, images: image ? [image] : []};
   },
   async console(tab, {expression, clear}) {
-    if (expression) return {content: JSON.stringify(await tab.page.evaluate(expression)) ?? 'undefined'};
+    if (expression) {
+      const result = await tab.withoutPasswords(
+        async () => JSON.stringify(await tab.page.evaluate(expression)) ?? 'undefined',
+      );
+      return {content: [tab.dialogs.report(), result].filter(Boolean).join('\n')};
+    }
     return {content: (clear ? tab.messages.splice(0) : tab.messages).join('\n') || 'The console is empty.'};
   },
 } satisfies Record<string, (tab: Tab, args: BrowserArgs) => Promise<ToolOutput | undefined>>;
 
 export type Action = keyof typeof ACTIONS;
 
-/** By call. One that then runs was approved; a name that only later resolves to a private address was not. */
-const privateAddresses = new WeakMap<ToolContext, URL>();
+const changesPage = (action: Action, {expression}: BrowserArgs) =>
+  ['click', 'type', 'press', 'confirm'].includes(action) || Boolean(expression);
 
-export async function effectsOf(
-  browsers: Browsers,
-  action: Action,
-  args: BrowserArgs,
-  context: ToolContext,
-): Promise<Effect[]> {
+/** By call. One that then runs was approved; a name that only later resolves to a private address was not. */
+const privateAddresses = new WeakMap<BrowserArgs, URL>();
+
+export async function effectsOf(browsers: Browsers, action: Action, args: BrowserArgs): Promise<Effect[]> {
   if (action === 'navigate') {
     const url = addressOf(args.url.trim());
     if (!(await browsers.guard.isPrivate(url))) return [];
-    privateAddresses.set(context, url);
+    privateAddresses.set(args, url);
     return [{kind: 'sensitive', summary: `open the private address ${url.host}`}];
   }
-  if (!['click', 'type', 'press'].includes(action) && !args.expression) return [];
+  if (!changesPage(action, args)) return [];
   return [
     browsers.isShared
       ? {kind: 'sensitive', summary: "act in the user's own browser"}
@@ -89,9 +96,15 @@ export async function act(
   if (mask(JSON.stringify(args)).includes('[hidden-secret:'))
     throw new HermesError('secret_in_request', 'Nothing was done, because the call holds a secret.');
   const tab = await browsers.tabFor(session, signal);
-  const approved = privateAddresses.get(context);
+  const approved = privateAddresses.get(args);
   if (approved) browsers.guard.approve(session.session_id, approved);
-  const withBlocked = (text: string) => [browsers.guard.report(), text].filter(Boolean).join('\n');
+  const withNotes = (text: string, hasFailed = false) =>
+    [browsers.guard.report(hasFailed), tab.dialogs.report(), text].filter(Boolean).join('\n');
+  const perform = () => ACTIONS[action](tab, args);
+  if (action !== 'confirm' && (changesPage(action, args) || action === 'navigate' || action === 'back')) {
+    tab.dialogs.reset();
+    tab.repeatAction = perform;
+  }
   // Playwright's calls cannot be cancelled, and a script may never return; closing the page ends both.
   const stop = AbortSignal.any([
     signal,
@@ -100,14 +113,12 @@ export async function act(
   const closeTab = () => void browsers.closeTab(session.session_id);
   stop.addEventListener('abort', closeTab);
   try {
-    const output = await ACTIONS[action](tab, args);
-    return (
-      output ?? withBlocked(await tab.snapshot(outputLimit - REPORT_ROOM, action === 'snapshot' ? args.offset : 0))
-    );
+    const output = await perform();
+    return output ?? withNotes(await tab.snapshot(outputLimit - REPORT_ROOM, action === 'snapshot' ? args.offset : 0));
   } catch (error) {
     throw new HermesError(
       'browser_failed',
-      stop.aborted ? 'The page did not respond, and was closed.' : withBlocked(reasonOf(error)),
+      stop.aborted ? 'The page did not respond, and was closed.' : withNotes(reasonOf(error), true),
     );
   } finally {
     stop.removeEventListener('abort', closeTab);

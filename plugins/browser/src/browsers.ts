@@ -1,7 +1,7 @@
 import {type PluginApi, type PluginSession, timerMs} from 'hermes/kit';
 import type {Browser, Page} from 'playwright-core';
 import {AddressGuard} from './address-guard.ts';
-import {openBrowser} from './launch.ts';
+import {hasOwnRouting, openBrowser} from './launch.ts';
 import {browserSettings} from './settings.ts';
 import {Tab} from './tab.ts';
 
@@ -10,12 +10,14 @@ export class Browsers {
   readonly guard: AddressGuard;
   readonly #api: PluginApi;
   readonly #tabs = new Map<string, Tab>();
+  readonly #hasOwnRouting: boolean;
   #browser: Promise<Browser> | undefined;
   #cdpUrl: string | undefined;
 
   constructor(api: PluginApi) {
     this.guard = new AddressGuard(api.profile);
     this.#api = api;
+    this.#hasOwnRouting = hasOwnRouting(api);
     this.#cdpUrl = api.profile.get(browserSettings.cdpUrl) || undefined;
   }
 
@@ -28,9 +30,7 @@ export class Browsers {
     const current = this.#tabs.get(session.session_id);
     if (current && !current.page.isClosed()) return current;
     const browser = await this.#open(session, signal);
-    const own = this.isShared ? browser.contexts()[0] : undefined;
-    const page = await (own ? own.newPage() : browser.newPage({acceptDownloads: false}));
-    if (this.isShared) await this.#guardPage(page);
+    const page = await this.#newPage(browser);
     const tab = new Tab(page, timerMs(this.#api.profile.get(browserSettings.timeout)));
     this.#tabs.set(session.session_id, tab);
     return tab;
@@ -56,6 +56,7 @@ export class Browsers {
     this.#browser = this.#cdpUrl = undefined;
     await Promise.all([...this.#tabs.keys()].map((id) => this.closeTab(id)));
     await browser?.close();
+    this.guard.close();
   }
 
   async status(sessionId: string): Promise<string> {
@@ -68,18 +69,31 @@ export class Browsers {
     return `Working in ${whose} (${browser.version()})${page && !page.isClosed() ? `, on ${page.url()}` : ''}.`;
   }
 
+  async #newPage(browser: Browser): Promise<Page> {
+    if (this.isShared) {
+      const page = await (browser.contexts()[0] ?? browser).newPage();
+      await this.#guardPage(page);
+      return page;
+    }
+    const proxy = this.#hasOwnRouting ? undefined : {server: await this.guard.proxyAddress()};
+    const page = await browser.newPage({acceptDownloads: false, ...(proxy && {proxy})});
+    if (!proxy) await this.guard.watchSockets(page.context());
+    return page;
+  }
+
   /** In the user's own browser, the other tabs are none of our business. */
   async #guardPage(page: Page): Promise<void> {
     // A window may have closed again before it is watched.
     page.on('popup', (popup) => this.#guardPage(popup).catch(() => {}));
-    await this.guard.watch(await page.context().newCDPSession(page));
+    await this.guard.watchRequests(await page.context().newCDPSession(page));
+    await this.guard.watchSockets(page);
   }
 
   #open(session: PluginSession, signal: AbortSignal): Promise<Browser> {
     const reopen = async () => {
       const cdpUrl = this.#cdpUrl;
       const browser = await openBrowser(this.#api, cdpUrl, session, signal);
-      if (!cdpUrl) await this.guard.watch(await browser.newBrowserCDPSession());
+      if (!cdpUrl && this.#hasOwnRouting) await this.guard.watchRequests(await browser.newBrowserCDPSession());
       return browser;
     };
     this.#browser = this.#browser?.then((browser) => (browser.isConnected() ? browser : reopen()), reopen) ?? reopen();

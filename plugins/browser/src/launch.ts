@@ -27,6 +27,26 @@ const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser'
   (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
 );
 
+const PRIVATE_ARGUMENTS = [
+  // WebRTC's UDP would pass by the checking proxy. The headless shell knows the first name, and Chrome the second.
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  // The browser would otherwise describe each form that it sees to its maker.
+  '--autofill-server-url=https://autofill.invalid/',
+];
+
+const userArguments = ({profile}: PluginApi) => [profile.get(browserSettings.args) ?? []].flat().map(String);
+
+/** Whether the user sends the browser's traffic a way that the checking proxy cannot follow, and must not replace. */
+export function hasOwnRouting(api: PluginApi): boolean {
+  const variables = ['http_proxy', 'https_proxy', 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
+  return (
+    userArguments(api).some((argument) =>
+      /^--(proxy-(server|pac-url|auto-detect)|host-(resolver-)?rules)/.test(argument),
+    ) || variables.some((name) => /^socks/i.test(api.profile.env(name) ?? ''))
+  );
+}
+
 function findBrowser({profile}: PluginApi): string {
   const configured = profile.get(browserSettings.executable);
   const folders = (profile.env('PATH') ?? '').split(delimiter);
@@ -65,11 +85,16 @@ export async function openBrowser(
   await obtain([library], {profile, purpose: 'The browser', session, signal});
   const {chromium} = (await library.import<{default: typeof import('playwright-core')}>('playwright-core')).default;
   try {
-    if (cdpUrl) return await chromium.connectOverCDP(cdpUrl);
+    if (cdpUrl) {
+      // Playwright's defaults would take the user's downloads, and dismiss any dialog that nobody listens for.
+      const browser = await chromium.connectOverCDP(cdpUrl, {noDefaults: true});
+      for (const context of browser.contexts()) context.on('dialog', () => {});
+      return browser;
+    }
     return await chromium.launch({
       executablePath,
       headless: !profile.get(browserSettings.headed),
-      args: [profile.get(browserSettings.args) ?? []].flat().map(String),
+      args: [...PRIVATE_ARGUMENTS, ...userArguments(api)],
       env: api.childEnv(),
       // Chromium refuses to use its sandbox as root.
       chromiumSandbox: process.getuid?.() !== 0,

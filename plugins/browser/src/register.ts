@@ -12,6 +12,7 @@ const TOOLS: Record<Action, [description: string, required: object, optional?: o
   click: ['Click an element.', {ref}],
   type: ["Replace a field's text, or pick an option of a list.", {ref, text}],
   press: ['Press a key, such as Enter or Control+A.', {key: text}],
+  confirm: ['Repeat your last action, and answer OK to the dialog that it raised.', {}, {text}],
   scroll: ['Scroll the page.', {direction: {type: 'string', enum: ['up', 'down']}}],
   back: ['Go back.', {}],
   screenshot: ['See the page as an image.', {}],
@@ -43,8 +44,7 @@ const register: RegisterHook = ({api}) => {
       parameters: {type: 'object', properties: {...required, ...optional}, required: Object.keys(required)},
       deferred: true,
       runsAlone: () => true,
-      effects: async (args: BrowserArgs, context) =>
-        (await import('./actions.ts')).effectsOf(await browsers(), action, args, context),
+      effects: async (args: BrowserArgs) => (await import('./actions.ts')).effectsOf(await browsers(), action, args),
       summarize: (args) => Object.values(args).join(' '),
       run: async (args: BrowserArgs, context) =>
         (await import('./actions.ts')).act(await browsers(), action, args, context),

@@ -1,5 +1,7 @@
-import {errorMessage, HermesError, head, oneLine} from 'hermes/kit';
+import {errorMessage, HermesError, head, oneLine, type ToolOutput} from 'hermes/kit';
 import type {Locator, Page} from 'playwright-core';
+import {Dialogs} from './dialogs.ts';
+import {maskPasswords, passwordsIn} from './passwords.ts';
 
 const KEPT_MESSAGES = 200;
 /** A page gets this long to react before it is looked at. */
@@ -9,9 +11,11 @@ const SETTLE_MS = 150;
 export class Tab {
   page: Page;
   readonly messages: string[] = [];
+  readonly dialogs = new Dialogs();
+  /** Does again what the model did last, to accept a dialog that it raised. */
+  repeatAction: (() => Promise<ToolOutput | undefined>) | undefined;
   readonly #pages: Page[] = [];
   readonly #timeoutMs: number;
-  #dialogs: string[] = [];
 
   constructor(page: Page, timeoutMs: number) {
     this.#timeoutMs = timeoutMs;
@@ -42,14 +46,27 @@ export class Tab {
     await this.page.waitForTimeout(SETTLE_MS).catch(() => {});
     const {page} = this;
     await page.waitForLoadState('domcontentloaded');
-    const tree = (await page.ariaSnapshot({mode: 'ai'})).replaceAll(' [cursor=pointer]', '');
+    const tree = (await this.withoutPasswords(() => page.ariaSnapshot({mode: 'ai'}))).replaceAll(
+      ' [cursor=pointer]',
+      '',
+    );
     const title = await page.title();
     // A window that opened meanwhile is the one that the next action goes to.
     if (page !== this.page) return this.snapshot(room, offset);
-    const heading = [`${oneLine(title, 100)} (${oneLine(page.url(), 300)})`, ...this.#dialogs.splice(0)].join('\n');
+    const heading = [`${oneLine(title, 100)} (${oneLine(page.url(), 300)})`, this.dialogs.report()]
+      .filter(Boolean)
+      .join('\n');
     const part = head(tree.slice(offset), Math.max(100, room - heading.length - 100));
     const end = offset + part.length;
     return `${heading}\n${part}${end < tree.length ? `\n[More follows: browser_snapshot with offset=${end}]` : ''}`;
+  }
+
+  /** Text from the page. Its password fields are read before and after, since the page may change meanwhile. */
+  async withoutPasswords(read: () => Promise<string>): Promise<string> {
+    const {page} = this;
+    const before = await passwordsIn(page);
+    const text = await read();
+    return maskPasswords(text, [...before, ...(await passwordsIn(page))]);
   }
 
   /** From the first page of a new window, back leads to the window that opened it. */
@@ -75,10 +92,6 @@ export class Tab {
     page.on('close', () => {
       this.page = this.#pages.findLast((other) => !other.isClosed()) ?? page;
     });
-    page.on('dialog', (dialog) => {
-      // The click that opened it was meant, so the answer is yes.
-      this.#dialogs = [...this.#dialogs.slice(-2), `[Accepted a dialog: ${oneLine(dialog.message(), 200)}]`];
-      dialog.accept().catch(() => {});
-    });
+    page.on('dialog', (dialog) => this.dialogs.handle(dialog));
   }
 }

@@ -1,8 +1,9 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {readFileSync} from 'node:fs';
+import {chmodSync, readFileSync} from 'node:fs';
 import {createServer} from 'node:http';
 import {join} from 'node:path';
+import {chromium as playwright} from 'playwright-core';
 import {describe, expect, onTestFinished, test} from 'vitest';
 import {findChromium, OFFLINE, useBrowser} from '../../../test/support/browser.ts';
 import {startRuntime} from '../../../test/support/runtime.ts';
@@ -105,20 +106,33 @@ describe.skipIf(!chromium)('with Chromium', () => {
     expect(server.requests.at(-1).raw).toContain('data:image/jpeg');
   });
 
-  test('a page reaches a private address by no redirect, link or request of its own, until that is approved', async () => {
+  test.each([
+    ['through the checking proxy', ['--disable-background-networking']],
+    ['where the user routes the traffic', OFFLINE],
+  ])('%s, a page reaches a private address in no way until that is approved', async (_, args) => {
     const {box} = await setUp();
     const reached = [];
     const inner = await serve(({url}, response) => {
       reached.push(url);
       response.writeHead(200, {'content-type': 'text/html'}).end('<h1>Inside</h1>');
     });
+    // Whatever the browser itself might want from the internet ends here.
+    const deadEnd = await serve((request) => request.destroy());
+    const executable = box.write(
+      '../browser',
+      `#!/bin/sh\nhttp_proxy=${deadEnd} https_proxy=${deadEnd} exec ${chromium} "$@"`,
+    );
+    chmodSync(executable, 0o755);
+    // Only the proxy sees a worker's sockets.
+    const inWorker = args === OFFLINE ? '' : `new WebSocket('${inner.replace('http', 'ws')}worker-socket')`;
     const named = inner.replace('127.0.0.1', 'localhost');
     const outer = await serve(({url}, response) => {
       if (url === '/away') return response.writeHead(302, {location: `${inner}redirect`}).end();
       response.writeHead(200, {'content-type': 'text/html'}).end(
         `<a href="${inner}link">Here</a><button onclick="window.open('${inner}window')">There</button>
         <img src="${inner}image"><img src="/away"><iframe src="${named}frame"></iframe><script src="${inner}script"></script>
-        <script>fetch('${inner}fetch'); new Worker(URL.createObjectURL(new Blob(["fetch('${inner}worker')"])))</script>`,
+        <script>fetch('${inner}fetch'); new Worker(URL.createObjectURL(new Blob(["fetch('${inner}worker'); ${inWorker}"])));
+        new WebSocket('${inner.replace('http', 'ws')}socket')</script>`,
       );
     });
     let reachedUnasked;
@@ -133,12 +147,13 @@ describe.skipIf(!chromium)('with Chromium', () => {
           reachedUnasked = [...reached];
           return call('navigate', {url: inner});
         },
+        call('navigate', {url: outer}),
         call('navigate', {url: `${outer}away`}),
         'done',
       ],
       {
         config: {
-          browser: {executable_path: chromium, args: [...OFFLINE, '--no-sandbox']},
+          browser: {executable_path: executable, args: [...args, '--no-sandbox']},
           security: {allowed_private_hosts: [new URL(outer).host]},
           downloads: {auto_accept: true},
         },
@@ -152,11 +167,58 @@ describe.skipIf(!chromium)('with Chromium', () => {
       expect(result).toMatch(new RegExp(`Blocked as private: .*${new URL(inner).host}`));
     expect(results.slice(1).join()).not.toContain('Error:');
     expect(results.at(-1)).toContain('heading "Inside"');
-    expect(reached).toContain('/redirect');
+    expect(reached).toEqual(expect.arrayContaining(['/redirect', '/socket']));
   });
 
-  test("/browser connects to the user's own browser, asks before acting in it, and leaves it running", async () => {
-    const {box, url} = await setUp();
+  test('a question of the page is dismissed and shown, and only a further call accepts it', async () => {
+    const {box} = await setUp();
+    const url = await serve((_, response) => {
+      const onclick = "if (confirm('Delete all 4,000 records?')) { document.title += 'Deleted'; alert('Done') }";
+      response.writeHead(200, {'content-type': 'text/html'}).end(`<button onclick="${onclick}">Delete</button>`);
+    });
+    const click = (request) => call('click', {ref: refOf(request, 'button')});
+    const server = await box.model([call('navigate', {url}), click, click, call('confirm'), call('confirm'), 'ok'], {
+      config: {
+        browser: {executable_path: chromium, args: [...OFFLINE, '--no-sandbox']},
+        security: {allowed_private_hosts: [new URL(url).host]},
+        downloads: {auto_accept: true},
+      },
+    });
+    await box.run(['-z', 'go']);
+
+    const dismissed = expect.stringMatching(/^ \(http.*asked: Delete all 4,000 records\?.*browser_confirm/s);
+    expect(server.requests.at(-1).toolResults.slice(1)).toEqual([
+      dismissed,
+      dismissed,
+      expect.stringMatching(/^Deleted \(.*Accepted a dialog: Done/s),
+      expect.stringContaining('raised no question'),
+    ]);
+  });
+
+  test.each(['hunter2-fake', `it's: "a\\b"  #`, '123456', 'e'])(
+    'a snapshot hides the password %s',
+    async (password) => {
+      const tab = new Tab((await newPage()).page, 30_000);
+      await tab.page.setContent(`<label>User <input value="ada"></label><label>Password <input type="password"></label>
+      <label><input type="checkbox">Use: <input type="password" placeholder="Another"></label>
+      <input autocomplete="current-password"><iframe srcdoc="<input type=password>"></iframe>`);
+      const fill = async (value) => {
+        for (const frame of tab.page.frames())
+          for (const field of await frame.locator('[type=password], [autocomplete]').all()) await field.fill(value);
+        return tab.snapshot(5000);
+      };
+
+      const snapshot = await fill(password);
+
+      expect(snapshot).toMatch(/textbox "User".*: ada\n.*textbox "Password".*hidden-secret:password/s);
+      // Whatever the password is, nothing but quotes and the numbers of refs may differ.
+      const unquoted = (text) => text.replace(/["']| \[active\]|(?<=ref=e)\d+/g, '');
+      expect(unquoted(snapshot)).toBe(unquoted(await fill('another')));
+    },
+  );
+
+  test("/browser connects to the user's own browser, asks before acting in it, and leaves it and its other tabs alone", async () => {
+    const {box} = await setUp();
     const flags = [
       '--headless',
       '--no-sandbox',
@@ -169,7 +231,18 @@ describe.skipIf(!chromium)('with Chromium', () => {
     onTestFinished(() => void process.kill(-own.pid, 'SIGKILL'));
     await expect.poll(() => box.read('../chrome/DevToolsActivePort')).toContain('devtools');
     const address = `http://127.0.0.1:${box.read('../chrome/DevToolsActivePort').split('\n')[0]}`;
-    const other = await serve((_, response) => response.end('Another program'));
+    const reached = [];
+    const other = await serve(({url}, response) => {
+      reached.push(url);
+      response.end('Another program');
+    });
+    const url = await serve((request, response) => {
+      if (request.url === '/file')
+        return response.writeHead(200, {'content-disposition': 'attachment; filename=a.txt'}).end('mine');
+      response
+        .writeHead(200, {'content-type': 'text/html'})
+        .end(`<script>new WebSocket('${other.replace('http', 'ws')}')</script>`);
+    });
     const away = await serve((_, response) => response.writeHead(302, {location: other}).end());
     const allowed = [url, away].map((each) => new URL(each).host);
     const config = {security: {allowed_private_hosts: allowed}, downloads: {auto_accept: true}};
@@ -182,6 +255,17 @@ describe.skipIf(!chromium)('with Chromium', () => {
     await chat.slash(`/browser connect ${address}`);
     expect((await chat.submit('go')).denied).toMatchObject([{tool: 'browser_press'}]);
     expect(server.requests.at(-1).toolResults[0]).toContain('Blocked as private');
+    expect(server.requests.at(-1).toolResults[1]).toContain('Blocked as private');
+    expect(reached).toEqual([]);
+
+    // A second client stands in for the user, who reads the question for a while.
+    const tabs = (await playwright.connectOverCDP(address, {noDefaults: true})).contexts()[0].pages();
+    const user = tabs.find((tab) => tab.url() !== url);
+    user.on('dialog', (dialog) => setTimeout(() => dialog.accept().catch(() => {}), 500));
+    expect(await user.evaluate("confirm('Keep it?')")).toBe(true);
+    await user.evaluate(`location = '${url}file'`);
+    await expect.poll(() => box.read('../Downloads/a.txt')).toBe('mine');
+
     expect((await chat.slash('/browser')).text).toMatch(new RegExp(`your browser.*${url}`));
     expect((await chat.slash('/browser disconnect')).text).toContain('Not running');
     expect((await fetch(`${address}/json/version`)).ok).toBe(true);
