@@ -16,6 +16,10 @@ const register: RegisterHook = ({api}) => {
   api.registerService(TERMINAL_SERVICE, () => terminal);
   api.on('on_session_end', ({session}) => terminal.endSession(session.session_id));
   api.onClose(() => terminal.close());
+  api.on('doctor', (payload) => {
+    const run = async () => (await import('../tools/terminal/confinement/diagnose.ts')).diagnoseConfinement(api);
+    (payload as {add(check: object): void}).add({name: 'confinement', run});
+  });
   api.registerSlashCommand({
     name: 'compress',
     description: 'Replace the earlier conversation with a summary',

@@ -1,12 +1,13 @@
 import {execFileSync, spawn} from 'node:child_process';
-import {chmodSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
+import {chmodSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {describe, expect, onTestFinished, test} from 'vitest';
 import {jailed} from '../../src/tools/terminal/confinement/jail.ts';
 import {layoutFor} from '../../src/tools/terminal/confinement/rules.ts';
+import {copySshIncludes} from '../../src/tools/terminal/confinement/ssh-config.ts';
 import {freePort} from '../support/ports.ts';
 import {findProgram} from '../support/programs.ts';
-import {sandbox} from '../support/sandbox.ts';
+import {ROOT, sandbox} from '../support/sandbox.ts';
 import {agentBench} from './agent-bench.ts';
 import {workbench} from './workbench.ts';
 
@@ -30,7 +31,31 @@ function writeCleaner(box) {
   box.write('clean.js', "const fs = require('fs'); fs.rmSync(fs.readFileSync('target', 'utf8'))");
 }
 
+async function diagnose(box) {
+  const {stdout} = await box.run(['doctor', '--json']);
+  return JSON.parse(stdout).checks.find(({name}) => name === 'confinement');
+}
+
 describe.skipIf(!hasJail)('by default', () => {
+  test('doctor says that commands are confined, until a back end is named', async () => {
+    const box = sandbox();
+    expect(await diagnose(box)).toMatchObject({status: 'ok'});
+    box.configure({terminal: {backend: 'local'}});
+    expect(await diagnose(box)).toMatchObject({status: 'skipped', message: expect.stringContaining('not confined')});
+  });
+
+  test("Hermes's harmless commands reach its home, but take no script out with them", async () => {
+    const box = sandbox();
+    writeCleaner(box);
+    chmodSync(box.write('../bin/hermes', `#!/bin/sh\nexec node ${ROOT}/bin/hermes.cjs "$@"`), 0o755);
+    box.env.PATH = `${box.folder}/bin:${box.env.PATH}`;
+    const {shell} = await agentBench(box, {}, {permissions: 'default'});
+
+    expect(await shell('hermes kanban create "Water the plants" | head -1')).toMatch(/t_\w+/);
+    expect(await shell('hermes version; node clean.js')).toContain(NOTE);
+    expect(box.exists('../other/file')).toBe(true);
+  });
+
   test.each([
     ['an ordinary command is confined', {}, [], {}, true],
     ['so is one in the background', {background: true}, [], {}, true],
@@ -85,7 +110,7 @@ describe.skipIf(!hasJail)('by default', () => {
     const made = await shell('mktemp');
     onTestFinished(() => rmSync(made, {force: true}));
     expect(made).toMatch(/\/hermes-scratch-\d+\/tmp\./);
-    expect(await shell(`touch ${folder}/neighbour`)).toContain(NOTE);
+    expect(await shell(`touch ${folder}/neighbour`)).toMatch(/ran confined.*Use \$TMPDIR/);
   });
 
   test.each([
@@ -231,6 +256,14 @@ describe.skipIf(process.platform !== 'linux')('where bubblewrap may not make a u
     expect(await shell('touch file && echo ran')).toBe('ran');
   });
 
+  test('doctor warns and says how to get confinement, and fails for the sandbox', async () => {
+    const box = restricted();
+    const remedy = expect.stringContaining('bwrap-userns-restrict');
+    expect(await diagnose(box)).toMatchObject({status: 'warning', remedy});
+    box.configure({terminal: {backend: 'sandbox'}});
+    expect(await diagnose(box)).toMatchObject({status: 'failed', remedy});
+  });
+
   test('the sandbox refuses to start, and names the AppArmor profile', async () => {
     const box = restricted();
     await box.model([], {config: {terminal: {backend: 'sandbox'}}});
@@ -240,6 +273,25 @@ describe.skipIf(process.platform !== 'linux')('where bubblewrap may not make a u
     });
   });
 });
+
+test.skipIf(!hasJail || process.platform !== 'linux')(
+  "a confined command sees the user's own copies of what the system's ssh config includes",
+  () => {
+    const {write, folder, env} = sandbox();
+    const nested = write('../policies/ssh.config', 'Ciphers aes256-ctr');
+    const included = write('../ssh/conf.d/50.conf', `Match all\n  include ${nested} conf.d/50.conf`);
+    write('../ssh/conf.d/README', '');
+    const config = write('../ssh/ssh_config', '# Include conf.d/README\nInclude conf.d/*.conf missing/*');
+
+    const standIns = copySshIncludes(config, join(folder, 'copies'));
+
+    expect(standIns.map(({path}) => path)).toEqual([included, nested]);
+    const walls = {rules: [], standIns, isStrict: false, hasNetwork: true};
+    const look = {file: 'sh', args: ['-c', `stat -c %a ${nested}; cat ${nested}`], cwd: folder, env};
+    const {file, args} = jailed('bwrap', walls, look);
+    expect(execFileSync(file, args, {encoding: 'utf8'})).toBe(`600\n${readFileSync(nested)}`);
+  },
+);
 
 test("Seatbelt's profile opens the temporary folders, and closes a start-up file that does not exist yet", () => {
   const {context, folder} = workbench();

@@ -63,7 +63,8 @@ export async function runCommand(args: TerminalArgs, context: ToolContext): Prom
   const seconds = args.timeout || context.profile.get(terminalSettings.timeout);
   const password = USES_SUDO.test(args.command) ? await unlockSudo(context) : undefined;
   const {command} = args;
-  const backend = await backendForCommand(context, context.cwd, {command, isApproved: context.isApproved});
+  const runsOutside = context.isApproved || context.needsHermesHome;
+  const backend = await backendForCommand(context, context.cwd, {command, runsOutside});
   if (args.background) {
     const {startBackground} = await import('./background.ts');
     return {content: await startBackground({command, cwd, backend, password}, context)};

@@ -89,7 +89,7 @@ export async function runPluginCommand(
   {confine = false, pipefail = false, ...options}: CommandOptions,
   machine: Machine,
 ): Promise<CommandResult> {
-  const backend = await backendForCommand(machine, options.cwd, {command, isApproved: !confine});
+  const backend = await backendForCommand(machine, options.cwd, {command, runsOutside: !confine});
   const script = pipefail ? (await import('./pipefail.ts')).withPipefail(command) : command;
   const {exitCode, stopped, stdout, undone} = await runOn(backend, script, options, machine);
   const output = shorten(maskedText(stdout, {mask: (text) => machine.mask(text)}), PLUGIN_OUTPUT_LIMIT);

@@ -91,13 +91,9 @@ export const PROGRAMS: Program[] = [
   {names: ['npm'], purpose: 'installing plugins and the embedded model'},
 ];
 
-/** What a value of `terminal.backend` needs. */
-export function backendPrograms(backend: string): Program[] {
-  const sandbox = process.platform === 'darwin' ? 'sandbox-exec' : 'bwrap';
-  const name = backend === 'sandbox' ? sandbox : ['ssh', 'docker'].find((program) => program === backend);
-  const purpose = `the ${backend} back end${name === 'bwrap' ? ' (its package is bubblewrap)' : ''}`;
-  return name ? [{names: [name], purpose, required: true}] : [];
-}
+/** What a value of `terminal.backend` needs. The check of confinement covers the sandbox. */
+export const backendPrograms = (backend: string): Program[] =>
+  ['ssh', 'docker'].includes(backend) ? [{names: [backend], purpose: `the ${backend} back end`, required: true}] : [];
 
 export const programCheck = ({names, purpose, required}: Program, env: Environment): Check => ({
   name: names[0] ?? 'program',

@@ -9,13 +9,13 @@ export const backendName = ({profile}: Pick<Machine, 'profile'>) => profile.get(
 export const confinesByDefault = ({profile}: Pick<Machine, 'profile'>) =>
   profile.resolve(terminalSettings.backend).source === 'default';
 
-/** The back end for one command of a session that works in `root`. */
+/** The back end for one command of a session that works in `root`. `runsOutside` never leaves a named back end. */
 export async function backendForCommand(
   machine: Machine,
   root: string,
-  {command, isApproved}: {command: string; isApproved: boolean},
+  {command, runsOutside}: {command: string; runsOutside: boolean},
 ): Promise<Backend> {
-  if (isApproved || !confinesByDefault(machine)) return backendFor(machine, root);
+  if (runsOutside || !confinesByDefault(machine)) return backendFor(machine, root);
   return (await (await import('../confinement/index.ts')).confinedBackend(machine, root, command)) ?? LOCAL;
 }
 

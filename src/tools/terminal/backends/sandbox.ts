@@ -19,7 +19,7 @@ export async function sandboxBackend(machine: Machine, root: string): Promise<Ba
     'The user can open a folder with terminal.writable_paths.',
   ];
   return {
-    ...walledBackend(jailer, {...kind, rules: layout.rules}, layout, machine, note.filter(Boolean).join(' ')),
+    ...walledBackend(jailer, kind, layout, machine, note.filter(Boolean).join(' ')),
     refusal(access, path) {
       const real = resolveLinks(path);
       // Outside the sandbox's own /proc, these would show Hermes's environment and open files.

@@ -1,13 +1,15 @@
-import {statSync} from 'node:fs';
+import {existsSync, statSync} from 'node:fs';
 import {runProcess} from '../../../kit/process.ts';
 import type {Environment} from '../../../kit/profile.ts';
 import {oneLine} from '../../../kit/text.ts';
 import {findOnPath, type Launch} from '../backends/backend.ts';
 import {attempt} from './look.ts';
 import type {Rule} from './rules.ts';
+import type {StandIn} from './ssh-config.ts';
 
 export interface Walls {
   rules: readonly Rule[];
+  standIns?: readonly StandIn[];
   /** Also keeps a command from other processes, devices and the desktop. */
   isStrict: boolean;
   hasNetwork: boolean;
@@ -32,7 +34,7 @@ const USER_NAMESPACE_REMEDY = [
 
 const isMac = () => process.platform === 'darwin';
 
-function bubblewrap({rules, isStrict, hasNetwork}: Walls, cwd: string): string[] {
+function bubblewrap({rules, standIns = [], isStrict, hasNetwork}: Walls, cwd: string): string[] {
   const mounts = rules.flatMap(({path, access}) => {
     const stats = attempt(() => statSync(path, {throwIfNoEntry: false}));
     if (!stats) return [];
@@ -51,6 +53,7 @@ function bubblewrap({rules, isStrict, hasNetwork}: Walls, cwd: string): string[]
     ...(rules[0]?.path === '/' ? mounts.splice(0, 3) : []),
     ...system,
     ...mounts,
+    ...standIns.flatMap(({path, copy}) => (existsSync(path) ? ['--ro-bind-try', copy, path] : [])),
     ...dropped.flatMap((name) => ['--cap-drop', name]),
     ...(hasNetwork ? [] : ['--unshare-net']),
     ...['--chdir', cwd, '--'],
