@@ -1,4 +1,5 @@
 import type {Profile} from '../kit/profile.ts';
+import {disables} from '../kit/toolset-names.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {Results} from '../protocol/requests.ts';
 import {isSelected} from '../tools/toolsets.ts';
@@ -19,6 +20,16 @@ export function toolsetSelector(profile: Profile): (toolset: string) => boolean 
 export function isAlwaysSent(profile: Profile, {name, toolset}: Tool): boolean {
   const always = profile.get(agentSettings.alwaysSentTools);
   return always.includes(name) || isSelected(toolset, always, []);
+}
+
+/** Taking out a name that stands for several toolsets would switch the others on too. */
+function requireOwnEntry(profile: Profile, toolset: string): void {
+  const list = agentSettings.disabledToolsets;
+  const other = profile.get(list).find((name) => name !== toolset && disables(name, toolset));
+  if (other === undefined) return;
+  throw new UsageError('toolset_disabled', `The toolset ${toolset} is switched off by "${other}" in ${list.key}.`, {
+    suggestion: 'Change that entry with `hermes config edit`.',
+  });
 }
 
 /** Switches toolsets or single tools. A name that is both means the toolset. */
@@ -49,6 +60,7 @@ export async function switchTools(
   };
   for (const name of names) {
     const toolset = toolsets.includes(name) ? name : (tools.find((tool) => tool.name === name)?.toolset ?? name);
+    if (enabled) requireOwnEntry(profile, toolset);
     if (enabled || toolset !== name) await setMember(agentSettings.disabledTools, name, !enabled);
     if (enabled || toolset === name) await setMember(agentSettings.disabledToolsets, toolset, !enabled);
     if (enabled && !toolsetSelector(profile)(toolset)) await setMember(toolsetSetting(profile), toolset, true);

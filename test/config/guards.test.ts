@@ -46,6 +46,16 @@ test.each(['Terminal', 'terminal_tools', 'debugging', 'all'])('disabling %s take
   expect((await sessionWith({agent: {disabled_toolsets: [name]}})).tools).not.toContain('terminal');
 });
 
+test('tools enable does not claim to switch on what a group keeps off', async () => {
+  const box = sandbox();
+  box.configure({agent: {disabled_toolsets: ['debugging', 'memory']}});
+  expect(await box.run(['tools', 'enable', 'web'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('debugging'),
+  });
+  await box.json(['tools', 'enable', 'memory']);
+});
+
 test('a slip stops a run before any request, fails the checks, and can be corrected', async () => {
   const box = sandbox();
   const server = await box.model(() => 'ok', {config: {approvals: {denny: ['rm *']}}});
