@@ -112,7 +112,11 @@ function unfinishedAnswer(session: Session, start: number): string {
 
 /** Work that was left undone, though the user never chose that, must not look like success. */
 function failureByDenial(session: Session, prompt: Prompt): HermesError | undefined {
-  const denied = session.denied.filter((call) => prompt.fail_on_denied || isUnchosenDenial(call));
+  const isModeUnchosen =
+    prompt.fail_on_read_only && session.services.profile.get(agentSettings.permissions) !== 'read-only';
+  const denied = session.denied.filter(
+    (call) => prompt.fail_on_denied || isUnchosenDenial(call) || (isModeUnchosen && call.cause === 'read_only'),
+  );
   if (denied.length === 0) return undefined;
   const remedies = new Set(denied.flatMap(({remedy}) => remedy ?? []));
   return new HermesError('denied', `The run had ${plural(denied.length, 'denied tool call')}.`, {

@@ -113,7 +113,10 @@ export const chatFlags = {
   ...permissionFlags(),
   'accept-hooks': Flags.boolean({summary: "Run the config's new shell hooks without asking.", helpGroup: 'PERMISSION'}),
   yes: Flags.boolean({char: 'y', summary: 'Download what a feature needs without asking.', helpGroup: 'PERMISSION'}),
-  'fail-on-denied': Flags.boolean({summary: 'Exit 1 if any tool call was denied.', helpGroup: 'PERMISSION'}),
+  'fail-on-denied': Flags.boolean({
+    summary: 'Exit 1 also when a rule or the mode refused a tool call.',
+    helpGroup: 'PERMISSION',
+  }),
 };
 
 export type ChatFlags = Interfaces.InferredFlags<typeof chatFlags> & {verbose?: boolean | undefined};

@@ -22,6 +22,30 @@ describe('input', () => {
     expect(lastPrompt(server)).toBe('Alone');
   });
 
+  test('when stdin is empty, the model and the user are told', async () => {
+    const box = sandbox();
+    const server = await box.model(() => 'ok');
+    expect((await box.run(['-z', 'Review'], {input: '\n'})).stderr).toContain('stdin was empty');
+    expect(lastPrompt(server)).toContain('The piped input was empty');
+    expect((await box.run(['-z', 'Review'])).stderr).toBe('');
+    expect(lastPrompt(server)).toBe('Review');
+  });
+
+  test('the secrets of the input are kept from the model, and are back in the answer; those of a file are not', async () => {
+    const box = sandbox();
+    const jwt = (subject) =>
+      `eyJhbGciOiJIUzI1NiJ9.${Buffer.from(`{"sub":"${subject}"}`).toString('base64url')}.c2lnbmF0dXJlLW9mLWEtdGVzdA`;
+    const input = JSON.stringify({b: jwt('second1'), a: jwt('first12'), key: 'fake-test-key'});
+    box.write('token.txt', jwt('in-file'));
+    const server = await box.model(({toolResults: [read]}) =>
+      read ? `${/{.*}/.exec(lastPrompt(server))[0]}\n${read}` : terminal('cat token.txt'),
+    );
+    const [echoed, fromFile] = (await box.run(['-z', 'Repeat it'], {input})).stdout.split('\n');
+    expect(echoed).toBe(input);
+    expect(fromFile).toMatch(/^\[hidden-secret:/);
+    expect(server.requests.at(-1).raw).not.toMatch(/eyJ|fake-test-key/);
+  });
+
   test('a long wait for stdin is explained, and can be interrupted', async () => {
     const box = sandbox();
     await box.model([]);
@@ -207,15 +231,32 @@ describe('denials', () => {
     box.write('build/a', '');
     const server = await box.model(({toolResults}) => (toolResults.length > 0 ? 'done' : terminal('rm -r build')));
 
-    const {code, stderr} = await box.run(['-z', 'clean']);
-    expect(code).toBe(0);
+    const {code, stdout, stderr} = await box.run(['-z', 'clean']);
+    expect({code, stdout}).toEqual({code: 1, stdout: 'done\n'});
     expect(stderr).toContain("--allow 'rm -r build'");
     expect(server.requests[1].toolResults[0]).toMatch(/Denied/);
-    expect(await box.run(['-z', 'clean', '--fail-on-denied'])).toMatchObject({code: 1, stdout: 'done\n'});
+    expect(jsonLines((await box.run(['-z', 'clean', '--json'])).stdout).at(-1).data).toMatchObject({
+      ok: false,
+      status: 'failed',
+      code: 'denied',
+      message: 'done',
+      denied: [{cause: 'unanswered'}],
+    });
     expect(box.exists('build')).toBe(true);
 
     expect((await box.run(['--allow', 'rm -r build', '-z', 'clean', '--fail-on-denied'])).code).toBe(0);
     expect(box.exists('build')).toBe(false);
+  });
+
+  test.each([
+    ['a deny rule', {approvals: {deny: ['touch *']}}, []],
+    ['the read-only mode', {}, ['--permissions', 'read-only']],
+  ])('a refusal by %s fails the run only with --fail-on-denied', async (_, config, flags) => {
+    const box = sandbox();
+    await box.model(({toolResults}) => (toolResults.length > 0 ? 'done' : terminal('touch made')), {config});
+    expect((await box.run(['-z', 'go', ...flags])).code).toBe(0);
+    expect(await box.run(['-z', 'go', ...flags, '--fail-on-denied'])).toMatchObject({code: 1, stdout: 'done\n'});
+    expect(box.exists('made')).toBe(false);
   });
 
   test('a question shows all of a long command', async () => {

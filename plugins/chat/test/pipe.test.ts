@@ -36,13 +36,26 @@ test('it is read-only until a flag says otherwise', async () => {
   const box = sandbox();
   await box.model([write, 'could not', write, 'did']);
 
-  const {stdout, stderr} = await box.run(['chat', '--pipe'], {input: 'write it\n'});
+  const {code, stdout, stderr} = await box.run(['chat', '--pipe'], {input: 'write it\n'});
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ok: false, code: 'denied', message: 'could not'});
   expect(JSON.parse(stdout).denied).toMatchObject([{tool: 'write_file', remedy: '--permissions default'}]);
   expect(jsonLines(stderr).find(({code}) => code === 'denied').text).toContain('--permissions default');
   expect(box.exists('a.txt')).toBe(false);
 
   await box.run(['chat', '--pipe', '--permissions', 'default'], {input: 'write it\n'});
   expect(box.read('a.txt')).toBe('hi');
+});
+
+test.each([
+  [['--permissions', 'read-only'], {}],
+  [[], {permissions: 'read-only'}],
+])('a refused write is no failure when the user chose read-only: %j %j', async (flags, config) => {
+  const box = sandbox();
+  await box.model([write, 'could not'], {config});
+  const {code, stdout} = await box.run(['chat', '--pipe', ...flags], {input: 'write it\n'});
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ok: true, denied: [{cause: 'read_only'}]});
 });
 
 test('with --json, events and results share stdout; UTF-16 input reads the same', async () => {

@@ -58,6 +58,7 @@ async function answerPrompts(
       session_id,
       output_schema,
       fail_on_denied: flags['fail-on-denied'],
+      fail_on_read_only: flags.pipe && !flags.permissions,
     });
     exitCode = Math.max(exitCode, exitCodeOf(response));
     // Set before printing, so that a failure still shows when the reader has gone.
