@@ -24,9 +24,8 @@ const argumentTexts = (args: Argument[]) => textsOf(args).map((text) => text.rep
 /** Looks for destructive statements in the arguments and in the input. */
 const client =
   (destroys: (text: string) => boolean): Classifier =>
-  (args, input) => {
-    return [...argumentTexts(args), input?.text ?? ''].some(destroys) ? DESTROYS_DATA : RUNS;
-  };
+  (args, input) =>
+    [...argumentTexts(args), input?.text ?? ''].some(destroys) ? DESTROYS_DATA : RUNS;
 
 /** `fileFlags` are the flags that name a file of statements. */
 const sqlClient =

@@ -15,6 +15,7 @@ import {
 const DISCARDS = dangerous('discards uncommitted work');
 const DESTROYS_HISTORY = dangerous('destroys git history');
 const PUSHES = dangerous('pushes to a remote');
+const CONFIGURES = dangerous("changes git's configuration");
 const HERE = literal('.');
 
 const READING = new Set(
@@ -60,12 +61,11 @@ const SUBCOMMANDS: Record<string, Judge> = {
   stash: (_, action) => (/^(drop|clear)$/.test(action) ? DISCARDS : /^(list|show)$/.test(action) && READS),
   reflog: (_, action) => (/^(expire|delete|drop)$/.test(action) ? DESTROYS_HISTORY : READS),
   remote: (_, action) => /^(|show|get-url)$/.test(action) && READS,
-  submodule: (options, action) =>
-    action === 'foreach'
-      ? {...RUNS, scripts: [textsOf(options.operands.slice(1)).join(' ')]}
-      : /^(deinit|update)$/.test(action) && parseOptions(options.operands).has('-f --force')
-        ? DISCARDS
-        : /^(|status|summary)$/.test(action) && READS,
+  submodule: (options, action) => {
+    if (action === 'foreach') return {...RUNS, scripts: [textsOf(options.operands.slice(1)).join(' ')]};
+    if (/^(deinit|update)$/.test(action)) return parseOptions(options.operands).has('-f --force') && DISCARDS;
+    return /^(|status|summary)$/.test(action) && READS;
+  },
   worktree: (options, action) => {
     if (action === 'remove' && options.has('-f --force')) return DISCARDS;
     return action === 'list' ? READS : action === 'add' && writing(options.operands.slice(1, 2));
@@ -87,7 +87,9 @@ const SUBCOMMANDS: Record<string, Judge> = {
     const isPlain = /^(user|color|pull|push|init|commit|advice|branch)\.|^core\.(autocrlf|filemode|ignorecase)$/i.test(
       key,
     );
-    return (!isPlain || options.has('-f --file --global --system')) && dangerous("changes git's configuration");
+    if (options.has('-f --file --global --system')) return CONFIGURES;
+    // Many projects set their own hooks up when they are installed.
+    return !isPlain && {...CONFIGURES, isHousekeeping: /^(core\.hookspath$|blame\.)/i.test(key)};
   },
 };
 

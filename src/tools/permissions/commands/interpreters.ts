@@ -1,5 +1,5 @@
 import {basename} from 'node:path';
-import {ANYTHING, type Argument, DOWNLOADED, literal, textsOf} from '../shell/argument.ts';
+import {ANYTHING, type Argument, DOWNLOADED, textsOf} from '../shell/argument.ts';
 import {FRAMEWORK_SCRIPTS} from './frameworks.ts';
 import {parseOptions} from './options.ts';
 import {
@@ -12,28 +12,16 @@ import {
   RUNS_DOWNLOAD,
   type Source,
   type Table,
-  type Target,
   unresolved,
   writing,
 } from './outcome.ts';
+import {scriptsRun} from './runners.ts';
 
 const RUNS_PIPED_CODE = unresolved('runs code that another command produces');
 const RECURSIVE_DELETE_CALL = /\b(rmtree|rm_rf|remove_tree)\s*\(|\brm(dir)?(Sync)?\([^;\n]{0,200}recursive/;
 
 const isStdin = (script: Argument | undefined) => !script || /^(-|\/dev\/stdin|\/dev\/fd\/0)$/.test(script.text);
 const isPipe = (script: Argument | undefined) => script?.text.startsWith('/dev/fd/') && !isStdin(script);
-
-/** A call that deletes or writes a file, in Python, JavaScript and their like, with a path that leads up or from the root. */
-const FILE_CALL =
-  /\b(?:(rmtree|rm_rf|rm(?:Sync)?|rmdir(?:Sync)?)|remove|unlink(?:Sync)?|writeFile(?:Sync)?|(open))\(\s*['"]((?:\.\.\/|\/)[^'"\n{$]{1,500})['"]\s*(,\s*(?:mode=)?['"][wa]|[,)])/g;
-
-/** The files outside its own folder that a program plainly deletes or writes. */
-export function filesChangedBy(code: string): Target[] {
-  return [...code.matchAll(FILE_CALL)].flatMap(([, deletesTree, opens, path = '', after = '']): Target[] => {
-    if (opens && after.length === 1) return [];
-    return [{path: literal(path), ...(deletesTree && {entry: true, whole: true, deletes: 'tree'}), mustExist: true}];
-  });
-}
 
 function shellScript([script, ...args]: Argument[], input: Input | undefined, isSourced = false): Outcome {
   if (isPipe(script)) return RUNS_PIPED_CODE;
@@ -89,6 +77,12 @@ const python: Classifier = (args, input) => {
     : RUNS;
 };
 
+const node: Classifier = (args, input) => {
+  const [flag, script = ''] = textsOf(args);
+  if (flag === '--run') return {...RUNS, opens: [scriptsRun([script])]};
+  return interpreter('-e -p --eval --print', '-r --require --import')(args, input);
+};
+
 /** Perl and Ruby edit files in place with `-i`. */
 const streamEditor: Classifier = (args, input) => {
   const outcome = interpreter('-e -E', '-I -M -r')(args, input);
@@ -105,7 +99,7 @@ export const INTERPRETERS: Table = {
   },
   'source .': (args, input) => shellScript(args, input, true),
   'python pypy': python,
-  'node nodejs tsx ts-node': interpreter('-e -p --eval --print', '-r --require --import'),
+  'node nodejs tsx ts-node': node,
   'perl ruby': streamEditor,
   php: interpreter('-r', '-d'),
   'lua rscript osascript': interpreter('-e'),

@@ -33,7 +33,13 @@ export function packageRun(isNpm: boolean, args: Argument[]): PackageRun[] {
   return [{kind: 'package', names: lifecycle ?? [name], args: given, folders, workspaces, mayBeProgram}];
 }
 
-const running = (names: string[]): PackageRun => ({kind: 'package', names, args: [], folders: [], workspaces: []});
+export const scriptsRun = (names: string[]): PackageRun => ({
+  kind: 'package',
+  names,
+  args: [],
+  folders: [],
+  workspaces: [],
+});
 
 function make(args: Argument[]): Outcome {
   const options = parseOptions(args, '-C -f -I -o -W --directory --file --makefile');
@@ -55,12 +61,12 @@ export const RUNNERS: Table = {
   'make gmake': make,
   'npm-run-all npm-run-all2 run-s run-p': (args) => {
     const names = textsOf(parseOptions(args).operands).map((task) => task.split(' ')[0] ?? '');
-    return {...RUNS, opens: [running(names)]};
+    return {...RUNS, opens: [scriptsRun(names)]};
   },
   concurrently: (args) => {
     const commands = textsOf(parseOptions(args, '-n -c -p -s -m --names --prefix-colors --prefix --success').operands);
     const shorthand = /^(npm|pnpm|yarn|bun):/;
     const names = commands.filter((each) => shorthand.test(each)).map((each) => each.replace(shorthand, ''));
-    return {...RUNS, scripts: commands.filter((each) => !shorthand.test(each)), opens: [running(names)]};
+    return {...RUNS, scripts: commands.filter((each) => !shorthand.test(each)), opens: [scriptsRun(names)]};
   },
 };

@@ -1,11 +1,12 @@
 import {existsSync} from 'node:fs';
-import {basename, dirname, relative, resolve, sep} from 'node:path';
+import {basename, dirname, isAbsolute, relative, sep} from 'node:path';
 import {isInside} from '../../../kit/files.ts';
 import {oneLine} from '../../../kit/text.ts';
 import {dangerous, type Outcome, type Target} from '../commands/outcome.ts';
 import {repositoryOf} from '../git/repository.ts';
 import {isFolder, locate, type Places} from '../places.ts';
 import {isKnown} from '../shell/argument.ts';
+import {pathsOf} from '../shell/files.ts';
 import type {Step} from '../steps.ts';
 
 const BUILD_WORDS = `dist build builds out output outputs target obj objs lib libs es esm cjs umd bin types typings deps
@@ -23,16 +24,17 @@ function isBuildOutput(path: string, places: Places): boolean {
   return relative(project, path).toLowerCase().split(sep).some(isOutputName);
 }
 
-/** The danger, if any, of deleting what a glob matches. `mayBeLost` says that a `cd` before it may have failed. */
+/** The danger, if any, of deleting more than was meant. `mayBeLost` says that a `cd` before it may have failed. */
 export function sweepOutcome({path}: Target, folders: readonly string[], mayBeLost: boolean, places: Places) {
-  if (!path.glob) return undefined;
-  if (mayBeLost && !path.text.startsWith('/')) return dangerous('deletes in the wrong folder if its cd fails');
-  if (!EVERY_NAME.test(basename(path.text))) return undefined;
+  const mayHitOthers = (path.glob || folders.length > 1) && !isAbsolute(path.text);
+  if (mayBeLost && mayHitOthers) return dangerous('deletes in the wrong folder if its cd fails');
+  if (!path.glob || !EVERY_NAME.test(basename(path.text))) return undefined;
   const holdsWork = (folder: string) => {
-    const swept = locate(resolve(folder, dirname(path.text)));
+    const swept = locate(folder);
     return isFolder(swept.real) && places.areaOf(swept) === 'inside' && !isBuildOutput(swept.real, places);
   };
-  return folders.filter(isKnown).some(holdsWork) ? dangerous('deletes every file of a folder') : undefined;
+  const parents = pathsOf({...path, text: dirname(path.text)}, folders);
+  return parents.filter(isKnown).some(holdsWork) ? dangerous('deletes every file of a folder') : undefined;
 }
 
 /**

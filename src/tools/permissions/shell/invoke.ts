@@ -2,7 +2,7 @@ import {basename, dirname} from 'node:path';
 import {classify} from '../commands/classify.ts';
 import {type Input, type Outcome, ordinary, READS, unresolved} from '../commands/outcome.ts';
 import {sweepOutcome} from '../scripts/housekeeping.ts';
-import {openSource} from '../scripts/open.ts';
+import {CODE_FILE, openSource} from '../scripts/open.ts';
 import {ANYTHING, type Argument, isKnown, literal, textsOf} from './argument.ts';
 import {type Binding, bindingOf, bindingsOf, COMMAND_VARIABLES, moveShell, steersPrograms} from './builtins.ts';
 import {enter} from './files.ts';
@@ -108,7 +108,8 @@ export function invoke(shell: Shell, {assignments, words, input, scope, outer}: 
     return child;
   };
   const sources = [...(outcome.opens ?? [])];
-  if (name !== program.text && !outcome.opaque) sources.push({kind: 'program', path: program, args});
+  const isFile = name !== program.text || CODE_FILE.test(name);
+  if (isFile && !outcome.opaque) sources.push({kind: 'program', path: program, args});
   for (const source of sources) {
     const isSourced = 'isSourced' in source && source.isSourced;
     openSource(source, {shell, scope: isSourced ? () => environment : childScope, identity, input});

@@ -188,18 +188,21 @@ class Walker implements Shell {
     const nameOf = (command: SyntaxNode) => (command.type === 'Command' ? (command.name?.value ?? '') : undefined);
     let printed: string | undefined;
     let holds: boolean | undefined;
+    let endsLost = false;
     for (const [index, command] of commands.entries()) {
       if (operators[index - 1] === '||') for (const exit of exits) scope.merge(exit);
       if (holds === (operators[index - 1] === '||')) continue;
       const {mayBeLost} = scope;
       printed = this.#walk(command, scope, input);
       holds = index === 0 ? this.#truthOf(command, scope) : undefined;
-      // The operator after a `cd` deals with its failure.
-      if (operators[index] && nameOf(command) === 'cd') scope.mayBeLost = mayBeLost;
+      // The operator after a `cd` deals with its failure, but only within the chain, unless that leaves the shell.
+      if (operators[index] && nameOf(command) === 'cd') [endsLost, scope.mayBeLost] = [scope.mayBeLost, mayBeLost];
+      if (operators[index - 1] === '||' && /^(exit|return)$/.test(nameOf(command) ?? 'exit')) endsLost = false;
       const seldomFails = ['cd', 'mkdir', ''].some((name) => name === nameOf(command));
       if (operators[index] === '||' || (operators[index] && !seldomFails)) exits.push(this.#fork(scope));
     }
     for (const exit of exits) scope.merge(exit);
+    scope.mayBeLost ||= endsLost;
     return operators.every((operator, at) => operator === '&&' && nameOf(commands[at] as SyntaxNode) === 'cd')
       ? printed
       : undefined;
