@@ -49,7 +49,7 @@ test('progress follows the linked tasks', async () => {
   expect(await box.json(['goals', 'link', 'both', ids[1], '--remove'])).toMatchObject({progress: 100});
 });
 
-test.each([1, 2])('a database of format %i opens', async (format) => {
+test.each([1, 2, 3])('a database of format %i opens', async (format) => {
   const box = sandbox();
   const dump = readFileSync(new URL(`format-${format}.sql`, import.meta.url), 'utf8');
   new Database(join(box.home, 'goals.db')).exec(dump).close();

@@ -72,6 +72,41 @@ test.each(ENGINES)('on %s, a folder has one worker at a time, while another fold
   );
 });
 
+test("a worker waits for another board's worker in its folder", async () => {
+  const {box, kanban} = await testBoard();
+  await kanban('boards', 'create', 'second');
+  const boards = ['default', 'second'];
+  const ids = {};
+  const steps = [];
+  const logOf = async (name) => (await box.run(['kanban', 'log', ids[name], '--board', name])).stdout;
+  await box.model(async (request) => {
+    const isStart = request.toolResults.length === 0;
+    steps.push(isStart ? 'starts' : 'leaves');
+    const other = boards.find((name) => name !== titleOf(request));
+    if (steps.length === 1)
+      await expect.poll(async () => steps.length > 1 || /Waiting for/.test(await logOf(other))).toBe(true);
+    return isStart ? complete : 'Bye.';
+  });
+  for (const name of boards)
+    ids[name] = (await kanban('create', name, '--board', name, '--assignee=default', `--workspace=dir:${box.work}`)).id;
+
+  await Promise.all(boards.map((name) => box.json([...WORK, '--board', name])));
+
+  expect(steps).toEqual(['starts', 'leaves', 'starts', 'leaves']);
+});
+
+test('a confined worker writes in its scratch folder, and its child reads the file there', async () => {
+  const {box, board, add, row} = await testBoard();
+  const parent = await add('Writes', {assignee: 'default', verify_command: 'test -s report.md'});
+  const report = join(await prepareWorkspace(board, await row(parent)), 'report.md');
+  await add('Reads', {assignee: 'default', parents: [parent]});
+  const server = await box.model(
+    byTitle({Writes: [shell('echo found > report.md'), complete], Reads: [shell(`cat ${report}`), complete]}),
+  );
+  expect((await box.json(WORK)).runs).toMatchObject([{status: 'done'}, {status: 'done'}]);
+  expect(server.requests.at(-1).toolResults[0]).toBe('found');
+});
+
 test('a worker can always report, and neither an answer nor a denied call makes its task done', async () => {
   const {box, board, add, statusOf} = await testBoard();
   const launcher = box.write('../bin/hermes', `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"`);

@@ -18,7 +18,7 @@ export abstract class BatchCommand extends KanbanCommand {
       try {
         const task = await act(id);
         changed.push(task);
-        this.log(`${verb} ${task.id}${task.status === 'ready' || task.status === 'todo' ? `  (${task.status})` : ''}`);
+        this.log(`${verb} ${task.id}${['ready', 'todo', 'review'].includes(task.status) ? `  (${task.status})` : ''}`);
       } catch (error) {
         if (!isHermesError(error) || error.exitCode !== 1) throw error;
         refusals.push(error);

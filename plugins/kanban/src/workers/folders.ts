@@ -12,6 +12,8 @@ const RECENT_RUNS = 200;
 
 type Placed = Pick<TaskRow, 'workspace_kind' | 'workspace_path'>;
 
+export const overlap = (one: string, other: string) => isInside(one, other) || isInside(other, one);
+
 /** The `dir:` folders that this machine's workers are in. Two workers in one would undo each other's changes. */
 export class BusyFolders {
   readonly #fallback: string | null;
@@ -41,7 +43,7 @@ export class BusyFolders {
   /** Whether the task's folder is busy, or lies in or around one that is. */
   holds(task: Placed): boolean {
     const folder = this.isEmpty ? undefined : this.#folderOf(task);
-    return folder !== undefined && this.#folders.some((busy) => isInside(busy, folder) || isInside(folder, busy));
+    return folder !== undefined && this.#folders.some((busy) => overlap(busy, folder));
   }
 
   #folderOf({workspace_kind, workspace_path}: Placed): string | undefined {

@@ -8,6 +8,7 @@ import {kanbanSettings} from '../settings.ts';
 import {briefOf} from './brief.ts';
 import {holdLease} from './lease.ts';
 import {logPath, WorkerLog} from './log.ts';
+import {occupyFolder} from './occupy.ts';
 import {pauseProfile} from './pauses.ts';
 import {tidyUp} from './scratch.ts';
 import {prepareWorkspace} from './workspace.ts';
@@ -94,6 +95,9 @@ async function runWorker(board: Board, task: ClaimedTask, options: WorkerOptions
       await updateClaim(tx, row, {worker_pid: pid});
       tx.record(row, 'spawned', {pid});
     });
+  const input = await briefOf(board, id);
+  const onWait = () => log.write(`Waiting for another board's worker to leave ${cwd}.`);
+  const free = task.workspace_kind === 'dir' ? await occupyFolder(board.profile.root, cwd, signal, onWait) : undefined;
   const result = await runProcess(file, [...launcher, ...args, ...options.permissionArgs], {
     cwd,
     env: {
@@ -104,7 +108,7 @@ async function runWorker(board: Board, task: ClaimedTask, options: WorkerOptions
       HERMES_PROFILE: assignee ?? '',
       HERMES_TENANT: task.tenant ?? '',
     },
-    input: await briefOf(board, id),
+    input,
     timeoutMs: task.max_runtime_seconds ? task.max_runtime_seconds * 1000 : undefined,
     signal,
     keepBytes: 10_000,
@@ -112,7 +116,7 @@ async function runWorker(board: Board, task: ClaimedTask, options: WorkerOptions
     onStart(pid) {
       recorded = recordPid(pid).catch((error) => log.write(describeError(error).message));
     },
-  });
+  }).finally(free);
   await recorded;
   log.addStderr(result.stderr.head + result.stderr.tail);
   return explain(result, log, task);
