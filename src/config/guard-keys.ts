@@ -33,50 +33,68 @@ const MAX_DEPTH = 3;
 
 const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, '');
 
-function isSlipFor(written: string, meant: string): boolean {
-  const [typed, name] = [bare(written), bare(meant)];
+/** Each way to write a guard, as the names on its path. */
+const SPELLINGS = Object.entries(GUARD_KEYS).flatMap(([key, others]) =>
+  [key, ...others].map((spelling) => ({key, names: spelling.split('.').map(bare)})),
+);
+type Spelling = (typeof SPELLINGS)[number];
+
+/** What gives away a guard in the wrong place: its last name if that is unmistakable, and else its whole key. */
+const KEYS_BY_ENDING = new Map(
+  Object.keys(GUARD_KEYS).flatMap((key): [string, string][] => {
+    const [, name] = key.split('.');
+    return name === undefined ? [] : [[UNMISTAKABLE.test(name) ? name : key, key]];
+  }),
+);
+
+function isSlipFor(typed: string, name: string): boolean {
   // Two changes turn one short word into another, as `tools` into `hooks`.
-  return typed === name || ((typed[0] === name[0] || name.length > 6) && closest(typed, [name]) !== undefined);
+  if (typed[0] !== name[0] && (name.length <= 6 || typed.at(-1) !== name.at(-1))) return false;
+  return typed === name || closest(typed, [name]) !== undefined;
 }
 
-const isPathSlipFor = (written: KeyPath, meant: KeyPath) =>
-  written.length === meant.length && written.every((name, index) => isSlipFor(name, meant[index] ?? ''));
+/** The spellings that are still possible when the name at `depth` is written like this. */
+function narrow(spellings: readonly Spelling[], written: string, depth: number): Spelling[] {
+  if (spellings.length === 0) return [];
+  const typed = bare(written);
+  const meant = [...new Set(spellings.map(({names}) => names[depth]))].filter((name) => name && isSlipFor(typed, name));
+  return spellings.filter(({names}) => meant.includes(names[depth]));
+}
 
-const SPELLINGS = Object.entries(GUARD_KEYS).map(([key, others]) => ({
-  key,
-  path: key.split('.'),
-  others: others.map((other) => other.split('.')),
-}));
+/** `written` has no dots left in its names, and `spellings` are those that it has narrowed the choice to. */
+const guardAmong = (spellings: readonly Spelling[], written: KeyPath) =>
+  spellings.find(({names}) => names.length === written.length)?.key ??
+  KEYS_BY_ENDING.get(written.at(-1) ?? '') ??
+  KEYS_BY_ENDING.get(written.slice(-2).join('.'));
 
 /** The guard that an undeclared key was meant to be: misspelt, written with dots, or indented wrongly. */
 export function guardMeantBy(keyPath: KeyPath): string | undefined {
-  const written = keyPath.flatMap((name) => name.split('.'));
-  return SPELLINGS.find(({path, others}) => {
-    const last = path.at(-1) ?? '';
-    if ([path, ...others].some((spelling) => isPathSlipFor(written, spelling))) return true;
-    if (path.length > 1 && written.length > path.length) return isDeepStrictEqual(written.slice(-path.length), path);
-    return UNMISTAKABLE.test(last) && written.at(-1) === last;
-  })?.key;
+  const written = keyPath.join('.').split('.');
+  return guardAmong(written.reduce(narrow, SPELLINGS), written);
 }
 
 /** A sentence for each key of `config.yaml` that was meant as a guard, and that nothing reads. */
 export function misspeltGuards(data: Section, settings: readonly Setting[]): string[] {
   const declared = new Set(settings.flatMap(({key, aliases = []}) => [key, ...aliases]));
   const sections = new Set([...declared].flatMap((key) => (key.includes('.') ? key.split('.', 1) : [])));
-  const visit = (value: unknown, path: KeyPath): string[] => {
+  // Hermes Agent writes hundreds of keys, so each name is compared only with the spellings that its section leaves.
+  const visit = (value: unknown, path: KeyPath, spellings: readonly Spelling[]): string[] => {
     const key = joinKey(path);
     // The key of a plugin that is switched off is not declared, and is no slip.
     const isKnown = sections.has(key) || declared.has(key) || Object.hasOwn(GUARD_KEYS, key);
-    const isEmpty = isBlank(value) || isDeepStrictEqual(value, []);
+    const isEmpty = isBlank(value) || (Array.isArray(value) && value.length === 0);
     if (isEmpty || (isKnown && !sections.has(key))) return [];
-    const meant = isKnown ? undefined : guardMeantBy(path);
+    const hasDots = path.some((name) => name.includes('.'));
+    const meant = !isKnown && (hasDots ? guardMeantBy(path) : guardAmong(spellings, path));
     // A value that the guard has too, as through a YAML anchor, is in force.
     if (meant && !isDeepStrictEqual(value, valueAt(data, meant.split('.'))) && !isAgentKey(path))
       return [`${path.join('.')} is not a setting, so it protects nothing. Did you mean ${spelledOut(meant, path)}?`];
     if (!isSection(value) || path.length === MAX_DEPTH) return [];
-    return Object.entries(value).flatMap(([name, child]) => visit(child, [...path, name]));
+    return Object.entries(value).flatMap(([name, child]) =>
+      visit(child, [...path, name], narrow(spellings, name, path.length)),
+    );
   };
-  return visit(data, []);
+  return visit(data, [], SPELLINGS);
 }
 
 function spelledOut(meant: string, written: KeyPath): string {
