@@ -1,5 +1,5 @@
 import {CORE_SCHEMA, load} from 'js-yaml';
-import {type Document, isScalar, LineCounter, type Node, parseDocument, visit} from 'yaml';
+import {type Document, isScalar, Lexer, LineCounter, type Node, Parser, parseDocument, visit} from 'yaml';
 import {readBytesIfExists} from '../kit/files.ts';
 import {decodeText} from '../kit/text.ts';
 import {errorCode, errorMessage, UsageError} from '../protocol/errors.ts';
@@ -68,6 +68,23 @@ function findPastedSpace(text: string, document: Document): number | undefined {
   return offset;
 }
 
+const MAX_DEPTH = 300;
+const DEEP_INDENTATION = new RegExp(`^[ ?:-]{${MAX_DEPTH}}`, 'm');
+
+const mayBeTooDeep = (text: string) =>
+  text.split(/[[{]/, MAX_DEPTH).length === MAX_DEPTH || DEEP_INDENTATION.test(text);
+
+/** Building values is recursive, and V8 aborts when the stack runs out while it compiles a regular expression. */
+function isTooDeep(text: string): boolean {
+  if (!mayBeTooDeep(text)) return false;
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) return true;
+  }
+  return false;
+}
+
 /** Anchors, aliases, tags, merge, null and complex keys, directives, and the spaces and line ends that need a closer look. */
 const UNUSUAL = /(^|[:,[{-] *)[&*!?]|^ +[&*!?]|^%|<<|(null|~) *:|[\t\u00a0]|\r(?!\n)/m;
 
@@ -77,7 +94,8 @@ const UNUSUAL = /(^|[:,[{-] *)[&*!?]|^ +[&*!?]|^%|<<|(null|~) *:|[\t\u00a0]|\r(?
  */
 export function readConfig(text: string, path: string): Omit<ConfigFile, 'document'> {
   try {
-    const data = UNUSUAL.test(text.replace(/^ *#.*/gm, '')) ? undefined : load(text, {schema: CORE_SCHEMA});
+    const isUnusual = UNUSUAL.test(text.replace(/^ *#.*/gm, '')) || mayBeTooDeep(text);
+    const data = isUnusual ? undefined : load(text, {schema: CORE_SCHEMA});
     if (isSection(data)) return {data, warnings: []};
   } catch {
     // The full parser explains it.
@@ -85,15 +103,15 @@ export function readConfig(text: string, path: string): Omit<ConfigFile, 'docume
   return parseConfig(text, path);
 }
 
-const REASONS: Record<string, string> = {
-  MULTIPLE_DOCS: 'A second YAML document starts here',
-  RESOURCE_EXHAUSTION: 'This is nested too deeply',
-};
+const REASONS: Record<string, string> = {MULTIPLE_DOCS: 'A second YAML document starts here'};
+const CORRECT_IT = {suggestion: 'Correct it with `hermes config edit`.'};
 
 /** Parses `config.yaml` in full. Messages give positions and never quote a line, since it may hold a key. */
 export function parseConfig(text: string, path: string): ConfigFile {
+  const source = text.replace(/\r(?!\n)/g, '\n');
+  if (isTooDeep(source)) throw new UsageError('invalid_config', `${path} is nested too deeply.`, CORRECT_IT);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+  const document = parseDocument(source, {
     lineCounter,
     merge: true,
     uniqueKeys: false,
@@ -105,9 +123,7 @@ export function parseConfig(text: string, path: string): ConfigFile {
     return `${path}, line ${line}, column ${col}`;
   };
   const broken = (offset: number | undefined, reason: string) =>
-    new UsageError('invalid_config', `${place(offset ?? 0)}: ${reason}.`, {
-      suggestion: 'Correct it with `hermes config edit`.',
-    });
+    new UsageError('invalid_config', `${place(offset ?? 0)}: ${reason}.`, CORRECT_IT);
 
   const pasted = findPastedSpace(text, document);
   if (pasted !== undefined) throw broken(pasted, 'This is a no-break space. Replace it with an ordinary one');

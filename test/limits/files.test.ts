@@ -34,10 +34,9 @@ test('config.yaml may be long, but not deep or an explosion of aliases', async (
   };
   const lines = (count, line) => Array.from({length: count}, (_, index) => line(index)).join('\n');
   expect((await read(`first: &a 7\n${lines(30_000, (n) => `key${n}: 1`)}`)).stdout).toBe('7\n');
-  expect(await read(`first: ${nested(5000)}`)).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('nested too deeply'),
-  });
+  expect((await read(`first: 7\ndeep: ${nested(290)}\nwide: [${'[], '.repeat(500)}]`)).stdout).toBe('7\n');
+  for (const deep of [nested(5000), `\n${'- '.repeat(5000)}1`])
+    expect(await read(`first: ${deep}`)).toMatchObject({code: 2, stderr: expect.stringContaining('nested too deeply')});
   const doubling = `a0: &a0 [1]\n${lines(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}`;
   expect(await read(doubling)).toMatchObject({code: 2, stderr: expect.stringContaining('alias count')});
 });
