@@ -81,7 +81,9 @@ test('a session keeps its facts, images, reasoning and tool calls, with secrets 
     {content: 'Seen', reasoning: 'Hmm'},
   ]);
   expect((await store.read('one')).at(-1).createdAt).toBe('2026-05-25T00:00:06.000Z');
-  expect((await store.find('latest')).id).toBe('one');
+  // A bot's conversation can be read as the latest, but -c does not go on with it.
+  expect((await store.find('latest', {orElsewhere: true})).id).toBe('one');
+  await expect(store.find('latest')).rejects.toMatchObject({code: 'session_not_found'});
 });
 
 test('a history that providers would refuse is made valid', async () => {

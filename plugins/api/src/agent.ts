@@ -50,12 +50,16 @@ export class Agent {
 
   async model() {
     try {
-      this.api.profile.reload();
-      const {provider, name} = await this.api.openModel({});
+      const {provider, name} = await this.#currentModel();
       return {model: {provider, name}, modelError: null};
     } catch (error) {
       return {model: null, modelError: {...describeError(error), code: 'model_unavailable'}};
     }
+  }
+
+  /** Whether a new session would be on a hosted model. */
+  async hasHostedModel(): Promise<boolean> {
+    return !(await this.#currentModel().catch((error) => this.#explain(error))).isLocal;
   }
 
   /** By exact id only: the runtime's own search also takes titles, and its errors name other sessions. */
@@ -129,6 +133,11 @@ export class Agent {
 
   async close(): Promise<void> {
     await Promise.all([...this.#idle.keys()].map((id) => this.#close(id)));
+  }
+
+  async #currentModel() {
+    this.api.profile.reload();
+    return this.api.openModel({});
   }
 
   #hold(sessionId: string): void {

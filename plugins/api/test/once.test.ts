@@ -1,6 +1,7 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
+import {modelServer, sandbox} from '../../../test/support/sandbox.ts';
 import {serve, served} from './support.ts';
 
 const shell = (command) => ({calls: [{name: 'terminal', args: {command}}]});
@@ -124,4 +125,21 @@ test("a session that is deleted in a terminal leaves no text in the server's rec
 
   await box.json(['sessions', 'delete', (await box.json(['sessions', 'list'])).sessions[0].id, '--yes']);
   expect(filesWith(box.home, 'wombat')).toEqual([]);
+});
+
+test("a local model's conversation goes on with that model, and is not copied to a hosted default", async () => {
+  const box = sandbox();
+  const hosted = await modelServer(() => 'From afar.');
+  Object.assign(box.env, {DEEPSEEK_BASE_URL: hosted.url, DEEPSEEK_API_KEY: 'fake-hosted-key'});
+  await box.model(() => 'From here.');
+  const {call, refusal} = await serve(box);
+  const {id} = await call('POST /v1/responses', {input: 'payroll'});
+  await box.json(['model', 'set', 'deepseek/deepseek-chat']);
+  const next = {input: 'More', previous_response_id: id};
+
+  expect(await refusal('POST /v1/responses', {...next, store: false})).toBe('409 model_conflict');
+  expect(JSON.stringify(await call('POST /v1/responses', next))).toContain('From here.');
+  expect(await refusal('POST /v1/responses', next)).toBe('409 model_conflict');
+  expect(hosted.requests).toEqual([]);
+  expect(JSON.stringify(await call('POST /v1/responses', {input: 'New'}))).toContain('From afar.');
 });

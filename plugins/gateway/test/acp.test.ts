@@ -63,7 +63,9 @@ test('an editor prompts with files and images, approves an edit, and later loads
   expect(asked[0].toolCall).toMatchObject({toolCallId: calls[0].toolCallId, content: [{type: 'content'}, diff]});
   expect(first.ofKind('tool_call_update')).toMatchObject([{status: 'completed', content: [diff]}, {status: 'failed'}]);
   expect(first.textOf('agent_thought_chunk')).toBe('Edit it');
-  expect(first.textOf('agent_message_chunk')).toMatch(/Denied terminal.*the user said no\.\s+Changed$/s);
+  expect(first.textOf('agent_message_chunk')).toMatch(
+    /Denied terminal.*the user said no\.\s+Changed\s+> Changed my notes\.txt\. To undo/s,
+  );
   expect(await first.quit()).toMatchObject({code: 0, stderr: ''});
 
   const {agent, updates, say, textOf} = await editor(box);

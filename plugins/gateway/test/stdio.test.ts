@@ -33,8 +33,9 @@ test('a run streams, asks for approval, is saved, and is interrupted when stdin 
   const types = rpc.events().map(({type}) => type);
   expect(types.filter((type) => type !== 'usage').join(' ')).toBe(
     'gateway.ready session.info message.start message.delta message.interim tool.start question.closed ' +
-      'tool.complete reasoning.delta message.delta message.delta message.complete',
+      'tool.complete reasoning.delta message.delta message.delta status.update message.complete',
   );
+  expect((await rpc.event('status.update')).payload.text).toContain('/rollback');
   expect(await rpc.call('session.usage', {session_id})).toMatchObject({calls: 2});
 
   const last = await rpc.call('prompt.submit', {session_id, text: 'Again'});

@@ -29,7 +29,7 @@ async function threadOf(agent: Agent, session_id: string, length?: number): Prom
     earlier: messages
       .slice(0, length)
       .flatMap(({role, content}) => (role === 'tool' || !content.trim() ? [] : [{role, content}])),
-    isStranded: local && !(await agent.api.openModel({}).catch(() => undefined))?.isLocal,
+    isStranded: local && (await agent.hasHostedModel()),
   };
 }
 
