@@ -30,12 +30,12 @@ const CACHES: Cache[] = [
   {path: '.local/share/virtualenvs', variable: 'WORKON_HOME', program: 'pipenv'},
   {path: '.conda/pkgs'},
   {path: '.cargo', variable: 'CARGO_HOME', program: 'cargo', except: ['bin', 'env', 'config', 'config.toml']},
-  {path: '.m2/repository', program: 'java'},
-  {path: '.m2/wrapper', program: 'java'},
+  {path: '.m2/repository', program: 'mvn'},
+  {path: '.m2/wrapper', program: 'mvn'},
   {
     path: '.gradle',
     variable: 'GRADLE_USER_HOME',
-    program: 'java',
+    program: 'gradle',
     except: ['init.d', 'init.gradle', 'gradle.properties'],
   },
   {path: '.ivy2'},
@@ -74,7 +74,7 @@ export interface Caches {
 }
 
 /** The package managers' caches. Those that an installed program will want are made now. */
-export function prepareCaches(userHome: string, env: Environment): Caches {
+export function prepareCaches(userHome: string, project: string, env: Environment): Caches {
   const absolute = (path: string | undefined) => (path && isAbsolute(path) ? path : undefined);
   const npmrc = attempt(() => readTextIfExists(join(userHome, '.npmrc'))) ?? '';
   const configured = [...npmrc.matchAll(/^\s*(?:cache|store-dir)\s*=\s*"?([^"\n]+?)"?\s*$/gm)];
@@ -88,8 +88,10 @@ export function prepareCaches(userHome: string, env: Environment): Caches {
     {path: join(goPath, 'pkg'), program: 'go'},
     ...moved.flatMap((path) => absolute(path) ?? []).map((path) => ({path, program: 'sh'})),
   ] as Cache[];
+  // A project may bring its own launcher, as `mvnw` and `gradlew` are.
+  const isInstalled = (program: string) => findOnPath(program, env.PATH) || existsSync(join(project, `${program}w`));
   for (const {path, program} of caches) {
-    if (program && !existsSync(path) && findOnPath(program, env.PATH))
+    if (program && !existsSync(path) && isInstalled(program))
       attempt(() => mkdirSync(path, {recursive: true}));
   }
   return {

@@ -49,12 +49,12 @@ const DESKTOP_MOUNTS = ['gvfs', 'doc'];
 export const accessTo = (path: string, rules: readonly Rule[]): Access =>
   rules.findLast((rule) => holds(rule.path, path))?.access ?? 'read';
 
-// Looking for installed programs is too slow to repeat for each command. The key is the whole environment.
+// Looking for installed programs is too slow to repeat for each command. The key holds the whole environment.
 const preparedCaches = new Map<string, Caches>();
 
-function cachesFor(userHome: string, env: Record<string, string>): Caches {
-  const key = Object.values(env).join('\0');
-  const caches = preparedCaches.get(key) ?? prepareCaches(userHome, env);
+function cachesFor(userHome: string, project: string, env: Record<string, string>): Caches {
+  const key = [project, ...Object.values(env)].join('\0');
+  const caches = preparedCaches.get(key) ?? prepareCaches(userHome, project, env);
   preparedCaches.set(key, caches);
   return caches;
 }
@@ -106,7 +106,7 @@ export function layoutFor(machine: Machine, root: string, {isStrict, opensGitCon
   // Workspaces of npm and cargo, and git itself, write all over the work tree from any folder in it.
   const project = isStrict ? folder : (repository?.top ?? folder);
   const scratch = scratchSpace(env, root, [project, ...homes]);
-  const caches = cachesFor(userHome, env);
+  const caches = cachesFor(userHome, project, env);
   const runtime = isStrict ? undefined : env.XDG_RUNTIME_DIR;
   const added = profile.get(terminalSettings.writablePaths).map((path) => resolve(root, expandHome(path, userHome)));
 
