@@ -59,7 +59,8 @@ const ACTIONS = {
       );
       return {content: [tab.dialogs.report(), result].filter(Boolean).join('\n')};
     }
-    return {content: (clear ? tab.messages.splice(0) : tab.messages).join('\n') || 'The console is empty.'};
+    const messages = (clear ? tab.messages.splice(0) : tab.messages).join('\n');
+    return {content: (await tab.withoutPasswords(async () => messages)) || 'The console is empty.'};
   },
 } satisfies Record<string, (tab: Tab, args: BrowserArgs) => Promise<ToolOutput | undefined>>;
 

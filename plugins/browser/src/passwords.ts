@@ -1,6 +1,8 @@
 import type {Page} from 'playwright-core';
 
 const MASK = '[hidden-secret:password]';
+/** A password of this length is no part of another word by chance. */
+const DISTINCT_LENGTH = 8;
 /** A field whose "show password" button was pressed is plain text, but still says what it is for. */
 const FIELDS = 'input[type=password i], input[autocomplete*=password i]';
 
@@ -30,11 +32,14 @@ function spellings(password: string): string[] {
 
 /**
  * Masks passwords in a snapshot or a script's result. The value also shows in the names of elements around its field,
- * so it is masked wherever it stands as a whole. A short one thus leaves refs, roles and longer words alone.
+ * so it is masked everywhere. A short one counts only as a whole, which leaves refs, roles and longer words alone.
  */
 export function maskPasswords(text: string, passwords: readonly string[]): string {
   const forms = [...new Set(passwords.flatMap(spellings))].filter(Boolean).sort((a, b) => b.length - a.length);
   if (forms.length === 0) return text;
-  const any = forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
-  return text.replace(new RegExp(`(?<=^|[\\s"])(?<!^\\s*- )(?:${any})(?=$|[\\s"])`, 'gm'), MASK);
+  const patterns = forms.map((form) => {
+    const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+    return form.length >= DISTINCT_LENGTH ? literal : `(?<=^|[\\s"])(?<!^\\s*- )${literal}(?=$|[\\s"])`;
+  });
+  return text.replace(new RegExp(patterns.join('|'), 'gm'), MASK);
 }

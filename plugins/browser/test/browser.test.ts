@@ -9,6 +9,7 @@ import {findChromium, OFFLINE, useBrowser} from '../../../test/support/browser.t
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {ROOT, sandbox} from '../../../test/support/sandbox.ts';
 import {PLAYWRIGHT} from '../src/launch.ts';
+import {maskPasswords} from '../src/passwords.ts';
 import browser from '../src/register.ts';
 import {Tab} from '../src/tab.ts';
 
@@ -41,6 +42,12 @@ async function setUp() {
 test('the version that is downloaded is the one that the code is checked against', () => {
   const {version} = JSON.parse(readFileSync(join(ROOT, 'node_modules/playwright-core/package.json'), 'utf8'));
   expect(PLAYWRIGHT.packages['playwright-core']).toBe(version);
+});
+
+test("a password is also hidden inside a script's result, unless it is short enough to be part of a word", () => {
+  expect(maskPasswords('"user=ada&pw=hunter2-fake"', ['hunter2-fake', 'er'])).toBe(
+    '"user=ada&pw=[hidden-secret:password]"',
+  );
 });
 
 describe.skipIf(!chromium)('with Chromium', () => {
