@@ -1,4 +1,5 @@
 need bwrap bubblewrap
+need ssh-agent openssh-client
 need /usr/sbin/sshd openssh-server openssh-client
 # Started as root, sshd refuses to run without this folder.
 [ "$(id -u)" != 0 ] || mkdir -p /run/sshd

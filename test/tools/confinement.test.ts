@@ -1,7 +1,7 @@
 import {execFileSync, spawn} from 'node:child_process';
 import {chmodSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {describe, expect, onTestFinished, test} from 'vitest';
+import {describe, expect, onTestFinished, test, vi} from 'vitest';
 import {jailed} from '../../src/tools/terminal/confinement/jail.ts';
 import {layoutFor} from '../../src/tools/terminal/confinement/rules.ts';
 import {copySshIncludes} from '../../src/tools/terminal/confinement/ssh-config.ts';
@@ -151,6 +151,19 @@ describe.skipIf(!hasJail)('by default', () => {
       join(folder, 'dotfiles/zshrc'),
       [],
     ]);
+  });
+
+  test('a start-up file that the user makes while a server runs for hours is left alone', async () => {
+    const {shell, context, write, read, exists, folder} = confined();
+    context.cwd = folder;
+    const server = shell('touch started; until [ -e .zshenv ]; do sleep 0.05; done');
+    await expect.poll(() => exists('../started')).toBe(true);
+    const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000);
+    onTestFinished(() => later.mockRestore());
+
+    write('../.zshenv', 'mine');
+
+    expect([await server, read('../.zshenv')]).toEqual(['[exit code 0, no output]', 'mine']);
   });
 
   test('a working folder inside the Hermes home is writable, as for a task', async () => {

@@ -91,8 +91,7 @@ export function prepareCaches(userHome: string, project: string, env: Environmen
   // A project may bring its own launcher, as `mvnw` and `gradlew` are.
   const isInstalled = (program: string) => findOnPath(program, env.PATH) || existsSync(join(project, `${program}w`));
   for (const {path, program} of caches) {
-    if (program && !existsSync(path) && isInstalled(program))
-      attempt(() => mkdirSync(path, {recursive: true}));
+    if (program && !existsSync(path) && isInstalled(program)) attempt(() => mkdirSync(path, {recursive: true}));
   }
   return {
     folders: caches.map(({path}) => path),

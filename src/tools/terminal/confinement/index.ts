@@ -8,6 +8,8 @@ import {watchStartUpFiles} from './start-up-files.ts';
 
 export const ORDINARY = {isStrict: false, hasNetwork: true};
 
+const START_UP_WATCH_MS = 180_000;
+
 const NOTE =
   'This command ran confined: it can write only in the project, temporary folders and package caches, and cannot read credential files.';
 const OWN_TEMP_NOTE = 'Use $TMPDIR for temporary files, since the shared folder is closed here.';
@@ -39,12 +41,14 @@ export function walledBackend(
   note: string,
 ): LocalBackend {
   const walls = {...kind, rules: layout.rules, standIns: sshStandIns(machine.profile.root)};
+  const patienceMs = kind.isStrict ? Number.POSITIVE_INFINITY : START_UP_WATCH_MS;
   const explanation = layout.env.TMPDIR ? `${note} ${OWN_TEMP_NOTE}` : note;
   return {
     kind: 'here',
     contain: (launch) => jailed(jailer, walls, {...launch, env: {...launch.env, ...layout.env}}),
     refusal: () => undefined,
-    watch: () => (accessTo(layout.userHome, walls.rules) === 'write' ? watchStartUpFiles(layout.userHome) : undefined),
+    watch: () =>
+      accessTo(layout.userHome, walls.rules) === 'write' ? watchStartUpFiles(layout.userHome, patienceMs) : undefined,
     explain: (attempt) => (metWalls(attempt, walls, machine.childEnv()) ? explanation : undefined),
   };
 }
