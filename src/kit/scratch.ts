@@ -24,12 +24,20 @@ export async function withScratch<T>(
   const removeOuter = () => remove(outer);
   process.on('exit', removeOuter);
   try {
-    writeFileSync(join(outer, CLAIM), newClaim());
+    writeClaim(outer);
     mkdirSync(join(outer, 'files'), {mode: 0o700});
     return await use(join(outer, 'files'));
   } finally {
     process.off('exit', removeOuter);
     removeOuter();
+  }
+}
+
+function writeClaim(folder: string): void {
+  try {
+    writeFileSync(join(folder, CLAIM), newClaim());
+  } catch {
+    // The disk is full, and deleting a profile may be the cure. The pid in the folder's name will do.
   }
 }
 
@@ -58,7 +66,7 @@ async function isAbandoned(folder: string, owner: string): Promise<boolean> {
   try {
     return (await liveHolder(readFileSync(join(folder, CLAIM), 'utf8'))) === undefined;
   } catch {
-    // Its maker has not written the claim yet, or died before it could.
+    // Its maker has not written the claim yet, or could not.
     return !isRunning(Number(pid));
   }
 }

@@ -65,6 +65,15 @@ describe.skipIf(!canMount)('on a disk of its own', () => {
     expect(await other.json(['sessions', 'stats'])).toMatchObject({sessions: 6, messages: 30});
   });
 
+  test('a profile can be deleted to make room', async () => {
+    const {box} = await storedHome();
+    const disk = await smallDisk(box);
+    disk.fill();
+
+    expect(await disk.run(['profile', 'delete', 'work', '-y'])).toMatchObject({code: 0, stderr: ''});
+    expect(await disk.run(['config', 'set', 'agent.max_turns', '5'])).toMatchObject({code: 0});
+  });
+
   test('a process that started on a full disk goes on by itself once there is room', async () => {
     const {box} = await storedHome();
     const disk = await smallDisk(box);
