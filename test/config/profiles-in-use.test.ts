@@ -59,7 +59,7 @@ test("a renamed profile keeps its tasks, and its settings' and jobs' paths follo
 
 test('a clone that is made during a run has free sessions and paused jobs', async () => {
   const box = sandbox();
-  await box.json(['cron', 'create', 'in 1h', '--no-agent', '--script', 'echo once >> ran']);
+  await box.json(['cron', 'create', 'in 24h', '--no-agent', '--script', 'echo once >> ran']);
   await busy(box, []);
 
   const {warnings} = await box.json(['profile', 'create', 'c', '--clone-all']);

@@ -11,7 +11,7 @@ const addJob = (box, name, schedule, ...flags) =>
 
 test('jobs that have run since the backup do not run again, and the others stay scheduled', async () => {
   const box = home();
-  await addJob(box, 'once', 'in 1h');
+  await addJob(box, 'once', 'in 24h');
   await addJob(box, 'twice', 'every 20h', '--repeat', '2');
   await addJob(box, 'far', 'in 30d');
   const {path} = await box.hermes('backup');
