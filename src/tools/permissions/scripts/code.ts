@@ -6,20 +6,21 @@ const PATH = String.raw`(?:[\w.]{0,30}(?:Path|expanduser|abspath|resolve)\(\s*)?
 const PATH_OR_NAME = String.raw`(?:${PATH}\)?|\b(\w+))`;
 const CONSTANT = new RegExp(String.raw`\b(\w+) ?= ?${PATH}\)?;?[ \t]*(?=$|;|#|//)`, 'gm');
 
-/** The calls of Python, JavaScript and their like that change a file, each with what it does to that file. */
-const CHANGING_CALLS: [RegExp, Target['deletes']][] = [
-  [new RegExp(String.raw`\b(?:rmtree|rm_rf|rimraf|rm(?:dir)?(?:Sync)?)\(\s*${PATH_OR_NAME}\s*[,)]`, 'g'), 'tree'],
-  [new RegExp(String.raw`\b(?:os\.remove|File\.delete|unlink(?:Sync)?)\(\s*${PATH_OR_NAME}\s*[,)]`, 'g'), 'file'],
-  [new RegExp(String.raw`${PATH_OR_NAME}\.unlink\(`, 'g'), 'file'],
-  [new RegExp(String.raw`\b(?:writeFile(?:Sync)?|File\.write)\(\s*${PATH_OR_NAME}\s*,`, 'g'), undefined],
-  [new RegExp(String.raw`\bopen\(\s*${PATH_OR_NAME}\s*,\s*(?:mode=)?['"][wa]`, 'g'), undefined],
-  [new RegExp(String.raw`${PATH_OR_NAME}\.write_(?:text|bytes)\(`, 'g'), undefined],
-];
+const calling = (names: string, after = '[,)]') =>
+  new RegExp(String.raw`\b(?:${names})\(\s*${PATH_OR_NAME}\s*${after}`, 'g');
+/** It looks back from the method's name, which is much quicker than trying for a path at every word. */
+const method = (names: string) => new RegExp(String.raw`\.(?:${names})\((?<=${PATH_OR_NAME}\.\w+\()`, 'g');
 
-const READING_CALLS = [
-  new RegExp(String.raw`\b(?:open|readFile(?:Sync)?|File\.read)\(\s*${PATH_OR_NAME}\s*[,)]`, 'g'),
-  new RegExp(String.raw`${PATH_OR_NAME}\.read_(?:text|bytes)\(`, 'g'),
+/** The calls of Python, JavaScript and their like that change a file, each with what it deletes. */
+const CHANGING_CALLS: [RegExp, Target['deletes']][] = [
+  [calling('rmtree|rm_rf|rimraf|rm(?:dir)?(?:Sync)?'), 'tree'],
+  [calling(String.raw`os\.remove|File\.delete|unlink(?:Sync)?`), 'file'],
+  [method('unlink'), 'file'],
+  [calling(String.raw`writeFile(?:Sync)?|File\.write`), undefined],
+  [calling('open', String.raw`,\s*(?:mode=)?['"][wa]`), undefined],
+  [method('write_text|write_bytes'), undefined],
 ];
+const READING_CALLS = [calling(String.raw`open|readFile(?:Sync)?|File\.read`), method('read_text|read_bytes')];
 
 const RUNS_RM =
   /\b(?:system|run|call|check_call|Popen|exec(?:Sync)?)\(\s*(?:(['"])(rm [^\n{]{1,500}?)\1|\[(['"]rm['"](?:,\s*['"][^'"\n]{1,500}['"]){1,20})\])/g;
