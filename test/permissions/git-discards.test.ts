@@ -21,7 +21,7 @@ const DISCARDS = commands`
   git restore src/ ¦ git restore service.py ¦ git restore "*.txt" ¦ git checkout HEAD -- a.txt clean.md
   git checkout-index -af ¦ git read-tree --reset -u HEAD ¦ git checkout service.py ¦ git checkout main a.txt
   git -C src restore main.ts ¦ cd src && git checkout -- ../a.txt ¦ git rm -f a.txt ¦ git restore -s HEAD -SW a.txt
-  git diff --name-only | xargs git checkout -- ¦ git diff | git apply -R
+  git diff --name-only | xargs git checkout -- ¦ git diff | git apply -R ¦ git show HEAD:a.txt > a.txt
 `;
 
 test('a git command that discards changes asks in a dirty tree, and not in a clean one', async () => {
@@ -32,7 +32,7 @@ test('a git command that discards changes asks in a dirty tree, and not in a cle
   for (const path of ['src/main.ts', 'service.py', 'a.txt']) write(path, 'by the user\n');
   const keeping = commands`
     git restore clean.md ¦ git restore --staged a.txt ¦ git checkout main ¦ git checkout -b topic ¦ git stash
-    git rm --cached a.txt ¦ git commit -am Save ¦ git merge --abort
+    git rm --cached a.txt ¦ git commit -am Save ¦ git merge --abort ¦ git show HEAD:a.txt > $TMPDIR/a.txt
   `;
   expect(await exceptions(DISCARDS, 'ask', action)).toEqual([]);
   expect(await exceptions(keeping, 'run', action)).toEqual([]);
@@ -47,6 +47,7 @@ test('what is staged is lost only to a command that replaces the index too', asy
   git('add', 'a.txt');
   expect(await command('git restore a.txt')).toEqual({action: 'run'});
   expect(await command('git checkout HEAD -- a.txt')).toMatchObject({action: 'ask'});
+  expect(await command('git restore --staged a.txt && git restore a.txt')).toMatchObject({action: 'ask'});
 });
 
 test("looking at the changes runs none of the repository's own programs", async () => {

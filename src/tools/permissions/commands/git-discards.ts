@@ -1,3 +1,4 @@
+import {basename} from 'node:path';
 import {type Argument, isKnown, textsOf} from '../shell/argument.ts';
 import type {Discard} from '../steps.ts';
 import {parseOptions} from './options.ts';
@@ -65,4 +66,11 @@ export function lossBy(subcommand: string, args: Argument[]): Loss | undefined {
     default:
       return undefined;
   }
+}
+
+/** `git show HEAD:file > file` restores a file by other means. The loss is as seen from the file's own folder. */
+export function lossByPrinting(words: Argument[], file: string): Loss | undefined {
+  const [program, subcommand = ''] = textsOf(words);
+  const printsFile = program === 'git' && /^(show|cat-file)$/.test(subcommand) && isKnown(file);
+  return printsFile ? {pathspecs: [`:(literal)${basename(file)}`], loses: 'unstaged'} : undefined;
 }

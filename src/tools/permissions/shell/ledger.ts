@@ -5,7 +5,7 @@ import {housekeeping, type Outcome, RUNS, type Target} from '../commands/outcome
 import {locate, type Places, realPath} from '../places.ts';
 import {countsInScript, writeInScript} from '../scripts/housekeeping.ts';
 import {Texts} from '../scripts/texts.ts';
-import {commandPattern, readStep, type Spelling, type Step, writeStep} from '../steps.ts';
+import {commandPattern, type Discard, readStep, type Spelling, type Step, writeStep} from '../steps.ts';
 import {ANYTHING, type Argument, isKnown, readable, textsOf} from './argument.ts';
 import {candidatesFor, isStream, landingsOf, pathsOf} from './files.ts';
 
@@ -107,7 +107,7 @@ export class Ledger {
     const {usesHermesHome, discards: loss} = outcome;
     const counts = !this.isInScript || countsInScript(outcome);
     const {level, reason, opaque} = counts ? outcome : RUNS;
-    const discards = loss && folders.filter(isKnown).map((folder) => ({...loss, folder: realPath(folder)}));
+    const discards = loss && folders.filter(isKnown).map((folder) => this.#discard(loss, folder));
     const shown = oneLine(readable(reason), 200);
     this.#add({level, reason: shown, opaque, usesHermesHome, discards, disguises, ...this.#approval(identity)});
   }
@@ -149,6 +149,12 @@ export class Ledger {
       step.isPrivate &&= opens;
       if (this.#tracksReads || step.isPrivate) this.#file(step, identity);
     }
+  }
+
+  /** Git is asked before the line runs, and an earlier command of the line may stage or unstage a change. */
+  #discard(loss: Omit<Discard, 'folder'>, folder: string): Discard {
+    const followsChange = this.steps.some(({level}) => level !== 'read-only');
+    return {...loss, folder: realPath(folder), loses: followsChange ? 'both' : loss.loses};
   }
 
   #file(step: Step, identity: Identity | undefined): void {

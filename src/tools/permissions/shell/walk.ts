@@ -1,3 +1,4 @@
+import {dirname} from 'node:path';
 import {
   type AndOr,
   type Command,
@@ -12,6 +13,7 @@ import {
 } from 'unbash';
 import {isInside} from '../../../kit/files.ts';
 import {shellQuote} from '../../../kit/text.ts';
+import {lossByPrinting} from '../commands/git-discards.ts';
 import {housekeeping, type Input, READS, RUNS_DOWNLOAD, unresolved} from '../commands/outcome.ts';
 import {type Places, realPath} from '../places.ts';
 import type {Step} from '../steps.ts';
@@ -265,19 +267,21 @@ class Walker implements Shell {
     const body = this.#functions.get(words[0]?.text ?? '');
     if (body) this.#call(body, textsOf(words.slice(1)), scope, input);
     const printed = body ? ANYTHING : outputOf(words, input?.text, scope, this.ledger.places.temp);
-    this.#saveOutput(node.redirects, printed, scope);
+    this.#saveOutput(node, words, printed, scope);
     return printed;
   }
 
   /** Notes what a command prints into a file, in case the line goes on to run that file. */
-  #saveOutput(redirects: readonly Redirection[], printed: string, scope: Scope): void {
+  #saveOutput({redirects}: Command, words: Argument[], printed: string, scope: Scope): void {
     for (const redirect of redirects) {
       if (redirect.type !== 'Redirect' || redirect.descriptor || !redirect.target) continue;
       if (!/^>[>|]?$/.test(redirect.operator)) continue;
-      for (const path of expandWord(redirect.target, this.#expansion(scope)).flatMap((each) =>
-        pathsOf(each, scope.folders),
-      )) {
-        this.ledger.texts.write(path, printed, redirect.operator === '>>');
+      const appends = redirect.operator === '>>';
+      const targets = expandWord(redirect.target, this.#expansion(scope));
+      for (const path of targets.flatMap((target) => pathsOf(target, scope.folders))) {
+        this.ledger.texts.write(path, printed, appends);
+        const discards = !appends && lossByPrinting(words, path);
+        if (discards) this.ledger.command({...READS, discards}, undefined, undefined, [dirname(path)]);
       }
     }
   }
