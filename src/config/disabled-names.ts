@@ -50,6 +50,19 @@ export function unknownDisabled(key: string, listed: readonly string[], known: T
   });
 }
 
+/** The slips in `tools.disabled` for tools that are known only once their source, such as an MCP server, has listed them. */
+export function misspeltTools(profile: Profile, tools: readonly {name: string}[]): string[] {
+  const listed = profile.get(disabledTools);
+  const names = tools.map(({name}) => name);
+  const offered = names.filter((name) => !listed.includes(name));
+  return listed.flatMap((name) => {
+    const meant = !names.includes(name) && closest(name, offered);
+    // The tool of another server may differ from this one by just the server's name.
+    const isSameSource = meant && meant.split('__', 2).join() === name.split('__', 2).join();
+    return isSameSource ? `${disabledTools.key} has "${name}", which is no tool. Did you mean ${meant}?` : [];
+  });
+}
+
 /** Each is asked only when a key needs it, since listing loads every plugin. */
 export interface NameSources {
   tools?(): ToolNames | Promise<ToolNames>;

@@ -1,3 +1,5 @@
+import {misspeltTools} from '../config/disabled-names.ts';
+import {refuseIdleGuards} from '../config/idle-guards.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {bridgeTools} from '../tools/deferred.ts';
@@ -45,7 +47,10 @@ export async function toolsFromSources(session: Session): Promise<RegisteredTool
       return [];
     }
   });
-  return (await Promise.all(lists)).flat();
+  const tools = (await Promise.all(lists)).flat();
+  const {profile} = session.services;
+  refuseIdleGuards(profile, misspeltTools(profile, tools));
+  return tools;
 }
 
 /** A small model reaches for the first tool that it is shown. */

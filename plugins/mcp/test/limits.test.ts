@@ -26,3 +26,18 @@ test.each([
   const notices = events.filter(({code}) => code === 'mcp').map(({text}) => text);
   expect(notices).toEqual(problem ? [expect.stringContaining(problem)] : []);
 });
+
+test.each([
+  ['mcp__ref__get_env', 2],
+  ['mcp__ref__get-env', 0],
+  ['mcp__ref2__get-env', 0],
+])('with %s in tools.disabled, a run exits with %i', async (name, exitCode) => {
+  const box = sandbox();
+  const ref = {command: process.execPath, args: [EVERYTHING, 'stdio']};
+  const config = {mcp_servers: {ref}, mcp: {startup_wait: 60}, tools: {disabled: [name]}};
+  const server = await box.model(['ok'], {config});
+  const {code, stderr} = await box.run(['-z', 'Go']);
+  const isRefused = exitCode === 2;
+  expect([code, stderr.includes('Did you mean mcp__ref__get-env?')]).toEqual([exitCode, isRefused]);
+  expect(server.requests).toHaveLength(isRefused ? 0 : 1);
+});

@@ -70,6 +70,7 @@ async function answerPrompts(
   return exitCode;
 }
 
-function exitCodeOf({status}: Response): number {
+function exitCodeOf({status, code}: Response): number {
+  if (code === 'invalid_config') return ExitCode.usage;
   return {completed: ExitCode.done, failed: ExitCode.failed, interrupted: ExitCode.interrupted}[status];
 }
