@@ -21,7 +21,8 @@ export async function resolveSetupOf(
   earlier: Parameters<typeof resolveSetup>[2],
   local: LocalModel | undefined,
 ): Promise<Awaited<ReturnType<typeof resolveSetup>> & {isHeldBack?: boolean}> {
-  const isMoved = options.provider || (options.model && !isOllamaName(options.model));
+  const namesOther = options.model && options.model !== local?.model && !isOllamaName(options.model);
+  const isMoved = options.provider || namesOther;
   if (!local || isMoved) return resolveSetup(services, options, earlier);
 
   const followed = await resolveSetup(services, options, earlier).catch((error: unknown) => {

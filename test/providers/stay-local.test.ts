@@ -58,6 +58,7 @@ test('a session stays on its local model when the default becomes hosted, until 
   const stayed = await box.run(['-c', '-z', 'More']);
   expect(stayed).toMatchObject({stdout: 'From here.\n', stderr: expect.stringContaining('stays on test-model')});
   expect(local.requests[1].headers.authorization).toBe('Bearer fake-test-key');
+  expect((await box.run(['-c', '-z', 'More', '-m', 'test-model'])).stdout).toBe('From here.\n');
   expect(hosted.requests).toEqual([]);
   expect((await box.run(['-c', '-z', 'More', '--provider', 'deepseek'])).stdout).toBe('From afar.\n');
   expect(hosted.requests[0].raw).toContain('payroll');
