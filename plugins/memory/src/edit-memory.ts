@@ -1,5 +1,7 @@
-import {HermesError, oneLine, type ToolContext, type ToolOutput, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {HermesError, oneLine, type ToolContext, type ToolOutput, withFileLock} from 'hermes/kit';
 import {bookOf, lengthOf, readEntries, SEPARATOR, splitEntries, type Target} from './books.ts';
+import {replaceBook} from './history.ts';
+import {findQuotes, type Quote, removeQuote, replaceQuote} from './quote.ts';
 
 interface Operation {
   action?: string;
@@ -17,28 +19,29 @@ const refuse = (message: string) => new HermesError('memory_refused', `Nothing w
 const listed = (entries: readonly string[]) =>
   entries.map((entry) => `- ${oneLine(entry, 300)}`).join('\n') || '(none)';
 
-/** A model cannot tell how an accent or a space was typed, and the lists above show it an entry on one line. */
-const plain = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
-
-function indexOf(entries: readonly string[], text = ''): number {
-  if (!text.trim()) throw refuse('old_text must quote a part of the entry.');
-  const exact = entries.find((entry) => entry === text.trim()) ?? entries.find((entry) => plain(entry) === plain(text));
-  const matches = exact ? [exact] : entries.filter((entry) => plain(entry).includes(plain(text)));
-  if (matches.length === 1) return entries.indexOf(matches[0] ?? '');
-  if (matches.length > 1) throw refuse(`old_text matches several entries:\n${listed(matches)}`);
-  throw refuse(`old_text matches no entry. There are:\n${listed(entries)}`);
+function quoteIn(entries: readonly string[], text: string): Quote {
+  if (!text.trim()) throw refuse('old_text must quote the text to change.');
+  const [quote, ...others] = findQuotes(entries, text);
+  if (!quote) throw refuse(`old_text matches no entry. There are:\n${listed(entries)}`);
+  const matching = entries.filter((_, at) => [quote, ...others].some(({index}) => index === at));
+  // Copies of one entry cannot be told apart, and need not be.
+  if (others.length === 0 || !(quote.before || quote.after)) return quote;
+  throw refuse(`old_text matches in several places. Quote more of it:\n${listed(matching)}`);
 }
 
-function apply(entries: string[], {action, content = '', old_text}: Operation, {mask}: ToolContext): string[] {
-  if (action === 'remove') return entries.toSpliced(indexOf(entries, old_text), 1);
+function apply(entries: string[], {action, content = '', old_text = ''}: Operation, {mask}: ToolContext): string[] {
+  const rewrite = (change: (quote: Quote) => string) => {
+    const quote = quoteIn(entries, old_text);
+    return [...new Set(entries.toSpliced(quote.index, 1, ...splitEntries(change(quote))))];
+  };
+  if (action === 'remove') return rewrite((quote) => removeQuote(quote, old_text));
   if (action !== 'add' && action !== 'replace') throw refuse('action must be add, replace or remove.');
   const added = splitEntries(content.replace(/\r\n?/g, '\n').toWellFormed());
   if (added.length === 0) throw refuse('content is empty.');
   if (mask(content).includes('[hidden-secret:'))
     throw refuse('Memory is sent with every request, so it takes no secrets.');
-  return [
-    ...new Set(action === 'add' ? [...entries, ...added] : entries.toSpliced(indexOf(entries, old_text), 1, ...added)),
-  ];
+  if (action === 'add') return [...new Set([...entries, ...added])];
+  return rewrite((quote) => replaceQuote(quote, added.join(SEPARATOR)));
 }
 
 export function editMemory(args: MemoryArgs, context: ToolContext): Promise<ToolOutput> {
@@ -57,7 +60,9 @@ export function editMemory(args: MemoryArgs, context: ToolContext): Promise<Tool
         content: `[full] Nothing was saved: that makes ${length} of ${book.limit} characters. ${advice}`,
       };
     }
-    writeFileAtomic(book.path, after.join(SEPARATOR), {mode: 0o600});
-    return {content: `Saved for later sessions. ${length} of ${book.limit} characters are used.`};
+    replaceBook(book, Buffer.from(after.join(SEPARATOR)));
+    const rewritten = operations.some(({action}) => action !== 'add') && after.filter((each) => !before.includes(each));
+    const result = rewritten && rewritten.length > 0 ? ` It now reads:\n${rewritten.join('\n')}` : '';
+    return {content: `Saved for later sessions. ${length} of ${book.limit} characters are used.${result}`};
   });
 }

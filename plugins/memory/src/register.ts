@@ -35,7 +35,7 @@ const register: RegisterHook = ({api}) => {
         action: {...text, enum: ['add', 'replace', 'remove']},
         target: {...text, enum: TARGETS},
         content: text,
-        old_text: {...text, description: 'Part of the entry to change'},
+        old_text: {...text, description: 'The exact text to change'},
       },
     },
     // What a child agent learned is for its parent to judge.

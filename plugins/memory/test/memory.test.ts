@@ -49,7 +49,7 @@ test('what is too long, ambiguous or secret is refused, and the file stays as it
   await (await (await startRuntime(box, {memory})).session()).submit('go');
 
   expect(server.requests[1].toolResults).toEqual(
-    [/^\[full\].*58 of 50/, /several entries/, /no secrets/, /no entry/].map((pattern) =>
+    [/^\[full\].*58 of 50/, /several places/, /no secrets/, /no entry/].map((pattern) =>
       expect.stringMatching(pattern),
     ),
   );
@@ -117,4 +117,60 @@ test('an entry that was typed by hand is found whatever its spaces and accents a
   await box.model([step('memory', {action: 'remove', old_text: 'caf\u00e9 au lait'}), 'ok']);
   await (await (await startRuntime(box, {memory})).session()).submit('go');
   expect(box.read(fileOf(box, 'MEMORY.md'))).toBe('Uses vim');
+});
+
+const LIST = '# Me\n- Lives in Oslo\n- Uses vim\n- Uses vimium\n- Has a cat';
+const PROSE = 'Lives in Oslo. Uses vim 9.1 at work. Has a cat.';
+
+test.each([
+  [LIST, 'Uses vim', 'Uses helix', LIST.replace('vim', 'helix')],
+  [LIST, 'vim', '- Uses helix', LIST.replace('vim', 'helix')],
+  [LIST, 'vim', undefined, LIST.replace('- Uses vim\n', '')],
+  [LIST, '- Has a cat', undefined, LIST.replace('\n- Has a cat', '')],
+  [PROSE, 'vim 9.1', 'helix', PROSE.replace('vim 9.1', 'helix')],
+  [PROSE, 'vim 9.1', 'Uses helix at work.', PROSE.replace('vim 9.1', 'helix')],
+  [PROSE, 'vim', undefined, 'Lives in Oslo. Has a cat.'],
+  [PROSE, 'Lives in Oslo.', undefined, 'Uses vim 9.1 at work. Has a cat.'],
+  [PROSE, 'cat', undefined, 'Lives in Oslo. Uses vim 9.1 at work.'],
+  ['Uses vim, likes tea, has a cat', 'likes tea', undefined, 'Uses vim, has a cat'],
+  ['1. Uses vim, likes tea', 'Uses vim', undefined, '1. likes tea'],
+  ['住在上海。喜欢喝茶。养猫', '喝茶', '喜欢咖啡', '住在上海。喜欢咖啡。养猫'],
+  ['住在上海。喜欢喝茶。养猫', '喝茶', undefined, '住在上海。养猫'],
+])('in %j, changing %j to %j leaves the other facts', async (text, old_text, content, expected) => {
+  const box = sandbox();
+  box.write(fileOf(box, 'USER.md'), text);
+  const action = content ? 'replace' : 'remove';
+  const server = await box.model([step('memory', {action, target: 'user', old_text, content}), 'ok']);
+  await (await (await startRuntime(box, {memory})).session()).submit('go');
+  expect(box.read(fileOf(box, 'USER.md'))).toBe(expected);
+  expect(server.requests[1].toolResults[0]).toContain(`It now reads:\n${expected}`);
+});
+
+test('earlier versions are listed and restored to the byte, and a restore can be taken back', async () => {
+  const box = sandbox();
+  const typed = '\ufeff- Uses vim\r\n- Has a cat\r\n';
+  box.write(fileOf(box, 'USER.md'), typed);
+  await box.model([
+    step(
+      'memory',
+      {action: 'replace', target: 'user', old_text: 'vim', content: 'helix'},
+      {action: 'remove', target: 'user', old_text: 'cat'},
+      {action: 'remove', target: 'user', old_text: 'dog'},
+    ),
+    'ok',
+  ]);
+  await (await (await startRuntime(box, {memory})).session()).submit('go');
+
+  expect(await box.json(['memory', 'history'])).toMatchObject([
+    {target: 'user', id: 1, change: '-"- Uses vim" +"- Uses helix"'},
+    {target: 'user', id: 2, change: '-"- Has a cat"', content: '- Uses helix\n- Has a cat'},
+  ]);
+  await box.json(['memory', 'restore', 'user', '1']);
+  expect(box.read(fileOf(box, 'USER.md'))).toBe(typed);
+  await box.json(['memory', 'restore', 'user']);
+  expect(box.read(fileOf(box, 'USER.md'))).toBe('- Uses helix');
+  expect(await box.run(['memory', 'restore', 'memory'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no earlier version'),
+  });
 });

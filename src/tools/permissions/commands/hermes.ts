@@ -21,7 +21,7 @@ const HARMLESS: Record<string, string> = {
   'kanban boards': 'list show create',
   local: 'list',
   mcp: 'list',
-  memory: 'show',
+  memory: 'show history',
   model: 'list',
   plugins: 'list inspect',
   profile: 'list show',
