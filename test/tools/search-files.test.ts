@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest';
+import {findProgram} from '../support/programs.ts';
 import {SAVED_FORMS, workbench} from './workbench.ts';
 
 function project(options = {}) {
@@ -79,3 +80,14 @@ test('a long line is shown around its match', async () => {
   bench.write('min.js', `${'字'.repeat(5000)}needle${'b'.repeat(1e6)}`);
   expect(await bench.text('search_files', {pattern: 'needle'})).toMatch(/^min.js\n1:…字+needleb{100,300}…$/);
 });
+
+test.skipIf(!findProgram(process.platform === 'darwin' ? 'sandbox-exec' : 'bwrap'))(
+  'a search of the home folder passes over credential files',
+  async () => {
+    const {write, search} = project();
+    for (const name of ['.aws/credentials', '.ssh/id_ed25519', 'notes.txt']) write(`../${name}`, 'plain words');
+    const found = await search({pattern: 'plain words', path: '~', output_mode: 'files_only'});
+    expect(found).toContain('notes.txt');
+    expect(found).not.toMatch(/^\S*(credentials|id_ed25519)$/m);
+  },
+);

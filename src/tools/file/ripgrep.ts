@@ -3,7 +3,7 @@ import {runProcess} from '../../kit/process.ts';
 import {head} from '../../kit/text.ts';
 import type {ToolContext} from '../../kit/tools.ts';
 import {HermesError, InterruptedError} from '../../protocol/errors.ts';
-import {backendFor} from '../terminal/backends/index.ts';
+import {backendForCommand} from '../terminal/backends/index.ts';
 import {remoteSearch} from './remote-search.ts';
 
 const TIMEOUT_SECONDS = 60;
@@ -40,7 +40,7 @@ export async function ripgrep(search: Search, context: ToolContext): Promise<str
     }
   };
   const flags = ['--no-config', '--hidden', '--sort=path', '--null', ...search.flags, '--glob=!.git'];
-  const backend = await backendFor(context, context.cwd);
+  const backend = await backendForCommand(context, context.cwd, {command: 'rg', runsOutside: context.isApproved});
   const {file, args, cwd, env} =
     backend.kind === 'remote'
       ? backend.connect(remoteSearch(flags, search.flags, search.cwd, search.subject))
