@@ -5,6 +5,7 @@ import {type Change, changesBetween, hasSameContent} from './folder/changes.ts';
 import {type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';
 import {DRAFT, putBack} from './folder/put-back.ts';
 import {completeFirstFormat} from './store/first-format.ts';
+import {rootWith} from './store/location.ts';
 import {type CheckpointRow, Store} from './store/store.ts';
 import {isOfFile, isRemote, nameIn, presentStateOf} from './working-folder.ts';
 
@@ -29,17 +30,22 @@ const numbered = (all: CheckpointRow[]) => all.filter(({restoring}) => restoring
 /** The saved states of one working folder, as the user lists, compares and restores them. */
 export class Checkpoints {
   readonly #api: PluginApi;
-  readonly #root: string;
+  readonly root: string;
 
   constructor(api: PluginApi, cwd: string) {
     if (isRemote(api))
       throw new UsageError('checkpoints_unavailable', 'Checkpoints do not work with the ssh back end.');
     this.#api = api;
-    this.#root = resolveLinks(cwd);
+    this.root = resolveLinks(cwd);
+  }
+
+  /** An id names its checkpoint from any folder, and a number counts those of `cwd`. */
+  static holding(api: PluginApi, cwd: string, reference: string): Checkpoints {
+    return new Checkpoints(api, rootWith(api.profile, reference) ?? cwd);
   }
 
   async list(): Promise<Checkpoint[]> {
-    if (!Store.exists(this.#api, this.#root)) return [];
+    if (!Store.exists(this.#api, this.root)) return [];
     const all = await this.#withStore((store) => store.all());
     return numbered(all).map(({id, created_at, label}, index) => ({number: index + 1, id, created_at, label}));
   }
@@ -51,7 +57,7 @@ export class Checkpoints {
       const changes = changesBetween(saved, present).filter(isOfFile);
       let diff = '';
       for await (const [change, content] of store.contentsOf(changes, ({before}) => before))
-        diff += diffOf(change, nameIn(this.#root, change.path), content);
+        diff += diffOf(change, nameIn(this.root, change.path), content);
       return this.#api.mask(diff);
     });
   }
@@ -60,7 +66,7 @@ export class Checkpoints {
   restore(reference: string, path?: string): Promise<Restored> {
     return this.#withCheckpoint(reference, async (store, target) => {
       const {saved, present, whole, named} = await this.#compare(store, target);
-      const scope = path === undefined ? undefined : resolve(this.#root, path);
+      const scope = path === undefined ? undefined : resolve(this.root, path);
       const findChanges = () => changesBetween(saved, present).filter((change) => isWithin(scope, change));
       const changes = findChanges();
       if (scope && changes.length === 0) this.#requireHeld(saved, scope, reference);
@@ -88,7 +94,7 @@ export class Checkpoints {
       store.contentsOf(files, ({before}) => before),
     );
     await store.finishRollback();
-    const nameOf = (path: string) => nameIn(this.#root, path);
+    const nameOf = (path: string) => nameIn(this.root, path);
     if (failed.size > 0) {
       const reasons = [...failed].slice(0, 10).map(([path, reason]) => `\n  ${nameOf(path)}: ${reason}`);
       const done = `Restored ${plural(restored.length, 'file')} and removed ${removed.length}`;
@@ -110,7 +116,7 @@ export class Checkpoints {
 
   async #compare(store: Store, checkpoint: CheckpointRow) {
     const saved = await store.entriesOf(checkpoint);
-    const state = await presentStateOf(this.#api.profile, this.#root, saved);
+    const state = await presentStateOf(this.#api.profile, this.root, saved);
     if (checkpoint.origin === 'git') completeFirstFormat(checkpoint, saved, state.present);
     return {saved, ...state};
   }
@@ -120,7 +126,7 @@ export class Checkpoints {
     if ([...saved].some(([path, entry]) => isHeld(entry) && isInside(scope, path))) return;
     throw new UsageError(
       'path_not_in_checkpoint',
-      `Checkpoint ${reference} does not hold ${nameIn(this.#root, scope)}.`,
+      `Checkpoint ${reference} does not hold ${nameIn(this.root, scope)}.`,
       {
         suggestion: 'Check the name. A file that git ignores, or a very large one, is saved only when a call names it.',
       },
@@ -128,7 +134,7 @@ export class Checkpoints {
   }
 
   async #withStore<T>(action: (store: Store) => Promise<T>): Promise<T> {
-    const store = await Store.open(this.#api, this.#root);
+    const store = await Store.open(this.#api, this.root);
     try {
       return await action(store);
     } finally {
@@ -138,11 +144,11 @@ export class Checkpoints {
 
   async #withCheckpoint<T>(reference: string, action: (store: Store, found: CheckpointRow) => Promise<T>): Promise<T> {
     const missing = (count: number) =>
-      new UsageError('checkpoint_not_found', `There is no checkpoint "${reference}" of ${this.#root}.`, {
+      new UsageError('checkpoint_not_found', `There is no checkpoint "${reference}" of ${this.root}.`, {
         suggestion:
           count > 0 ? `Choose a number from 1 to ${count}.` : 'One is made before the agent first changes the folder.',
       });
-    if (!Store.exists(this.#api, this.#root)) throw missing(0);
+    if (!Store.exists(this.#api, this.root)) throw missing(0);
     return this.#withStore((store) =>
       store.locked(async () => {
         const all = numbered(await store.all());

@@ -31,17 +31,22 @@ export class TurnCheckpoint {
     return this.#row?.id;
   }
 
-  /** The files among `paths` that exist and could not be brought back. One that this turn made is no loss. */
-  tooLargeAmong(paths: string[]): string[] {
+  /** The files among `paths` that exist and are not saved yet. One that this turn made is no loss. */
+  unsavedAmong(paths: string[]): {path: string; fits: boolean}[] {
     const {fileBytes, bytes} = limitsOf(this.#api.profile).named;
     let room = bytes;
-    return this.#worthSaving(paths).filter((path) => {
+    return this.#worthSaving(paths).flatMap((path) => {
       const stats = isUnknown(entryAt(this.#saved, path)) ? statIfPossible(path) : undefined;
-      if (!stats?.isFile()) return false;
-      if (stats.size > Math.min(fileBytes, room)) return true;
-      room -= stats.size;
-      return false;
+      if (!stats?.isFile()) return [];
+      const fits = stats.size <= Math.min(fileBytes, room);
+      if (fits) room -= stats.size;
+      return {path, fits};
     });
+  }
+
+  async open(): Promise<Store> {
+    this.#store ??= await Store.open(this.#api, this.root);
+    return this.#store;
   }
 
   /** Saves what a call that names `paths` may change. Calls must not overlap. */
@@ -49,8 +54,7 @@ export class TurnCheckpoint {
     const {profile} = this.#api;
     if (this.#row && this.#lacking(paths).length === 0) return;
     const scanner = new Scanner(profile, this.root, signal);
-    this.#store ??= await Store.open(this.#api, this.root);
-    const store = this.#store;
+    const store = await this.open();
     await store.locked(async () => {
       this.#row ??= await this.#saveWhole(store, scanner, signal);
       const named = await scanner.named(this.#lacking(paths), this.#saved);

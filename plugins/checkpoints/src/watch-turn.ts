@@ -16,7 +16,8 @@ export class TurnWatcher {
   /** Undefined once a call has run that may change more than it names. */
   #named: Set<string> | undefined = new Set();
   #saving: Promise<void> = Promise.resolve();
-  #hasFailed = false;
+  /** Why no checkpoint can be saved. */
+  #failure: string | undefined;
 
   constructor(api: PluginApi, session: PluginSession, prompt: string) {
     this.#api = api;
@@ -24,10 +25,17 @@ export class TurnWatcher {
     this.#prompt = prompt;
   }
 
-  beforeOverwrite({session, paths}: LifecycleEvents['pre_overwrite']) {
+  async beforeOverwrite({session, paths}: LifecycleEvents['pre_overwrite']) {
     const checkpoint = this.#checkpointOf(session.cwd);
-    const tooLarge = checkpoint?.tooLargeAmong(paths) ?? [];
-    if (!checkpoint || !tooLarge[0]) return undefined;
+    const unsaved = checkpoint?.unsavedAmong(paths) ?? [];
+    if (!checkpoint || unsaved.length === 0) return undefined;
+    await this.#inOrder(() => checkpoint.open());
+    if (this.#failure) {
+      const reason = `no checkpoint can be saved, so this could not be undone: ${this.#failure}`;
+      return {action: 'ask' as const, reason, paths: unsaved.map(({path}) => path)};
+    }
+    const tooLarge = unsaved.filter(({fits}) => !fits).map(({path}) => path);
+    if (!tooLarge[0]) return undefined;
     const reason = `${nameIn(checkpoint.root, tooLarge[0])} is too large for a checkpoint, so this could not be undone`;
     return {action: 'ask' as const, reason, paths: tooLarge};
   }
@@ -35,17 +43,7 @@ export class TurnWatcher {
   beforeChange({session, tool, paths, signal}: LifecycleEvents['pre_change']): Promise<void> {
     if (!FILE_TOOLS.includes(tool)) this.#named = undefined;
     for (const path of paths) this.#named?.add(path);
-    this.#saving = this.#saving.then(async () => {
-      try {
-        if (!this.#hasFailed) await this.#checkpointOf(session.cwd)?.saveBefore(paths, signal);
-      } catch (error) {
-        if (signal.aborted) return;
-        this.#hasFailed = true;
-        const text = `No checkpoint could be saved, so this turn's changes cannot be undone: ${errorMessage(error)}`;
-        this.#session.notice('warning', 'checkpoint_failed', text);
-      }
-    });
-    return this.#saving;
+    return this.#inOrder(() => this.#checkpointOf(session.cwd)?.saveBefore(paths, signal), signal);
   }
 
   async end(): Promise<void> {
@@ -59,14 +57,30 @@ export class TurnWatcher {
     }
   }
 
+  /** Runs a step of saving after those before it. After one has failed, no other is tried in this turn. */
+  #inOrder(step: () => Promise<unknown> | undefined, signal?: AbortSignal): Promise<void> {
+    this.#saving = this.#saving.then(async () => {
+      try {
+        if (!this.#failure) await step();
+      } catch (error) {
+        if (signal?.aborted) return;
+        this.#failure = errorMessage(error);
+        const text = `No checkpoint could be saved, so this turn's changes cannot be undone: ${this.#failure}`;
+        this.#session.notice('warning', 'checkpoint_failed', text);
+      }
+    });
+    return this.#saving;
+  }
+
   async #report(checkpoint: TurnCheckpoint, id: string, isSessionsFolder: boolean): Promise<void> {
     const session = this.#session;
     const changes = await checkpoint.changes(this.#named);
     if (changes.length > 0) {
       const command = restoreCommand(this.#api.profile, id);
-      const here = session.interactive ? `/rollback 1, or ${command}` : command;
-      const undo = isSessionsFolder ? here : `${command}, in ${checkpoint.root}`;
-      session.notice('info', 'files_changed', this.#api.mask(describeChanges(checkpoint.root, changes, undo)));
+      const undo = isSessionsFolder && session.interactive ? `/rollback 1, or ${command}` : command;
+      const where = isSessionsFolder ? '' : `In ${checkpoint.root}: `;
+      const text = where + describeChanges(checkpoint.root, changes, undo);
+      session.notice('info', 'files_changed', this.#api.mask(text));
     }
     if (!checkpoint.isPartial || this.#named || session.data(TOLD_PARTIAL)) return;
     await session.setData(TOLD_PARTIAL, true);

@@ -51,6 +51,6 @@ test('a scan leaves out exactly the files that git does', async () => {
       const listed = sh('git ls-files -z --cached --others --exclude-standard').split('\0').filter(Boolean);
       expect(scanned.map(([path]) => path.slice(box.work.length + 1)).sort()).toEqual(listed.sort());
     }),
-    {seed: 1, numRuns: Number(process.env.RUNS ?? 150)},
+    {seed: 1, numRuns: 150},
   );
 });

@@ -150,8 +150,21 @@ test('the user is told what really changed, and nothing when nothing did', async
   );
 });
 
-test('when no checkpoint can be saved, the user is warned and the work goes on', async () => {
-  const {box, turn} = await project('touch ~/.hermes/checkpoints');
-  expect(Object.keys(await turn('touch a', 'touch b'))).toEqual(['checkpoint_failed']);
-  expect(box.exists('b')).toBe(true);
+test('when no checkpoint can be saved, the user is warned, new files are made, and deleting one asks', async () => {
+  const {box, turn} = await project('touch ~/.hermes/checkpoints; echo 1 > draft');
+  expect(Object.keys(await turn('touch a', 'echo 1 > b'))).toEqual(['checkpoint_failed']);
+  expect((await turn('rm draft')).denied).toContain('no checkpoint can be saved');
+  expect(['b', 'draft'].map(box.exists)).toEqual([true, true]);
+});
+
+test('the command that -z prints undoes its work from any folder, and so does the one printed then', async () => {
+  const {box, plan, state} = await project('echo 1 > a');
+  const before = state();
+  plan('rm a');
+  const elsewhere = {cwd: box.folder};
+  const follow = (text) => box.run(/hermes (checkpoints restore \w+)/.exec(text)[1].split(' '), elsewhere);
+  const {stdout} = await follow((await box.run(['--in', 'work', '-z', 'Tidy up'], elsewhere)).stderr);
+  expect(state()).toEqual(before);
+  await follow(stdout);
+  expect(state()).toEqual({});
 });

@@ -59,7 +59,7 @@ test('when the files do not all fit, the largest are left out and the user is to
 
 test('the stores of vanished and long unused folders go, but not that of a folder which the agent deleted', async () => {
   const folders = ['vanished', 'unused', 'used', 'deleted'];
-  const {box, sh, plan, session, turn} = await project(`cd ..; mkdir ${folders.join(' ')}; echo 1 > deleted/a`);
+  const {box, sh, plan, session, turn, events} = await project(`cd ..; mkdir ${folders.join(' ')}; echo 1 > deleted/a`);
   for (const name of folders) {
     plan(name === 'deleted' ? 'rm -r ../deleted' : 'touch a');
     await (await session({cwd: join(box.folder, name), permissions: 'yolo'})).submit('Go');
@@ -70,8 +70,8 @@ test('the stores of vanished and long unused folders go, but not that of a folde
   await turn('touch a');
   expect(stores.map(box.exists)).toEqual([false, false, true, true]);
 
-  sh('mkdir ../deleted');
-  await box.json(['checkpoints', 'restore', '1'], {cwd: join(box.folder, 'deleted')});
+  const {text} = events.findLast(({text}) => text?.startsWith('Deleted a.'));
+  await box.json(['checkpoints', 'restore', text.split(' ').at(-1)]);
   expect(box.read('../deleted/a')).toBe('1\n');
 });
 

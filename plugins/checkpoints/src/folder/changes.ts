@@ -21,7 +21,7 @@ function differs(change: Change): boolean {
   const {before, after} = change;
   if (before.kind === 'ignored' || after.kind === 'ignored') return false;
   if (before.kind === 'unsaved' || after.kind === 'unsaved') {
-    const isTouched = before.stamp !== '' && after.stamp !== '' && before.stamp !== after.stamp;
+    const isTouched = before.stamp !== 0 && after.stamp !== 0 && before.stamp !== after.stamp;
     return isTouched || before.size !== after.size || [before, after].some(({kind}) => kind === 'absent');
   }
   if (before.kind !== after.kind) return true;

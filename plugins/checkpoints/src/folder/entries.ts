@@ -12,8 +12,8 @@ export interface Entry {
   kind: 'file' | 'link' | 'folder' | 'ignored' | 'unsaved' | 'absent';
   mode: number;
   size: number;
-  /** The same for as long as the content is. Empty when the file changed too lately for its times to prove that. */
-  stamp: string;
+  /** The same for as long as the content is. 0 when the file changed too lately for its times to prove that. */
+  stamp: number;
   /** The id of a file's content or a link's target, once that has been read. */
   blob?: string | null;
   /** The git objects that hold the content, when the database does not. */
@@ -23,18 +23,31 @@ export interface Entry {
 /** By absolute path. */
 export type Entries = Map<string, Entry>;
 
-export const bare = (kind: Entry['kind']): Entry => ({kind, mode: 0, size: 0, stamp: ''});
+export const bare = (kind: Entry['kind']): Entry => ({kind, mode: 0, size: 0, stamp: 0});
 
 export const hasContent = ({kind}: Entry) => kind === 'file' || kind === 'link';
 export const isHeld = (entry: Entry) => hasContent(entry) || entry.kind === 'folder';
 export const isUnknown = ({kind}: Entry) => kind === 'ignored' || kind === 'unsaved';
 
-/** Git's index keeps the same facts, so its entries can be given stamps too. */
-export const stampOf = (changedMs: number, modifiedMs: number, inode: number) =>
-  `${Math.floor(changedMs)} ${Math.floor(modifiedMs)} ${inode % 2 ** 32}`;
+/** One round of MurmurHash3's finalizer. Only the low 32 bits of `value` count. */
+function mix(hash: number, value: number): number {
+  const spread = Math.imul(hash ^ value, 0x85ebca6b);
+  const mixed = Math.imul(spread ^ (spread >>> 13), 0xc2b2ae35);
+  return mixed ^ (mixed >>> 16);
+}
+
+/**
+ * A hash of 53 bits, since making and comparing a text for each of many files is slow.
+ * Git's index keeps the same facts, so its entries can be given stamps too.
+ */
+export function stampOf(changedMs: number, modifiedMs: number, inode: number): number {
+  const low = mix(mix(mix(1, changedMs), modifiedMs), inode);
+  const high = mix(mix(mix(mix(2, inode), modifiedMs), changedMs), changedMs / 2 ** 32);
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
 
 export const hasSameStamp = (a: Entry, b: Entry) =>
-  a.stamp !== '' && a.stamp === b.stamp && a.size === b.size && a.kind === b.kind;
+  a.stamp !== 0 && a.stamp === b.stamp && a.size === b.size && a.kind === b.kind;
 
 /** What `entries` say of a path, by its own entry or by that of a folder above it. */
 export function entryAt(entries: Entries, path: string): Entry {

@@ -45,7 +45,7 @@ export class GitIndex {
   }
 
   /** The blob that git made of a file, if the file has surely not changed since. */
-  blobOf(path: string, {stamp, size}: {stamp: string; size: number}): string | undefined {
+  blobOf(path: string, {stamp, size}: {stamp: number; size: number}): string | undefined {
     const start = this.#offsets.get(path);
     if (start === undefined) return undefined;
     const field = (index: number) => this.#bytes.readUInt32BE(start + 4 * index);

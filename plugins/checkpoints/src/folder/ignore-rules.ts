@@ -58,14 +58,15 @@ function parseRule(line: string): Rule[] {
   }
 }
 
-const anyOf = (rules: Rule[]) => new RegExp(rules.map(({pattern}) => pattern.source).join('|') || '(?!)', 's');
+const anyOf = (rules: Rule[]) =>
+  rules.length > 0 ? new RegExp(rules.map(({pattern}) => pattern.source).join('|'), 's') : undefined;
 
 /** The patterns of one file in the format of gitignore(5), over those of the files that it overrides. */
 export class IgnoreRules {
   readonly #start: number;
   readonly #rules: Rule[];
-  readonly #anyName: RegExp;
-  readonly #anyPath: RegExp;
+  readonly #anyName: RegExp | undefined;
+  readonly #anyPath: RegExp | undefined;
   readonly #outer: IgnoreRules | undefined;
 
   constructor(folder: string, text: string, outer?: IgnoreRules) {
@@ -82,7 +83,7 @@ export class IgnoreRules {
     const way = bytesOf(path.slice(this.#start));
     const name = way.slice(way.lastIndexOf('/') + 1);
     const rule =
-      (this.#anyName.test(name) || this.#anyPath.test(way)) &&
+      (this.#anyName?.test(name) || this.#anyPath?.test(way)) &&
       this.#rules.find(
         ({pattern, isAnchored, isForFolders}) => (isFolder || !isForFolders) && pattern.test(isAnchored ? way : name),
       );

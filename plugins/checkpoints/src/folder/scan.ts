@@ -37,11 +37,12 @@ export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
 
 function entryOf(stats: Stats, maxFileBytes: number): Entry {
   const mode = stats.mode & 0o7777;
-  if (stats.isDirectory()) return {kind: 'folder', mode, size: 0, stamp: ''};
+  if (stats.isDirectory()) return {kind: 'folder', mode, size: 0, stamp: 0};
   const {size, ctimeMs} = stats;
   const isSettled = Date.now() - ctimeMs > (ctimeMs % 1000 ? TICK_MS.fine : TICK_MS.wholeSeconds);
-  const stamp = isSettled ? stampOf(ctimeMs, stats.mtimeMs, stats.ino) : '';
-  if (stats.isFile()) return {kind: size <= maxFileBytes ? 'file' : 'unsaved', mode, size, stamp};
+  const stamp = isSettled ? stampOf(ctimeMs, stats.mtimeMs, stats.ino) : 0;
+  if (stats.isFile())
+    return {kind: size <= maxFileBytes ? 'file' : 'unsaved', mode, size, stamp, blob: null, pack: null};
   return stats.isSymbolicLink() ? {kind: 'link', mode: 0, size, stamp} : bare('ignored');
 }
 

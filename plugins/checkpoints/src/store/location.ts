@@ -30,6 +30,8 @@ export interface Use {
   device: number;
   /** A turn has begun, and has not yet ended with the folder in its place. */
   inTurn: boolean;
+  /** The ids of its checkpoints. */
+  ids: string[];
   /** Those whose prompts the labels quote. */
   sessions: string[];
 }
@@ -46,3 +48,9 @@ export function allStores(profile: Profile): Location[] {
   const names = existsSync(storesIn(profile)) ? readdirSync(storesIn(profile)) : [];
   return [...new Set(names.flatMap((name) => STORE_NAME.exec(name)?.[1] ?? []))].map((key) => locationOf(profile, key));
 }
+
+/** The working folder that has a checkpoint with this id. */
+export const rootWith = (profile: Profile, id: string) =>
+  allStores(profile)
+    .map(useOf)
+    .find((use) => use?.ids.includes(id))?.root;

@@ -74,8 +74,10 @@ export class Store {
   async recordUse(inTurn: boolean): Promise<void> {
     const device = statSync(this.#root, {throwIfNoEntry: false})?.dev;
     if (device === undefined) return;
-    const sessions = (await this.all()).flatMap(({session_id}) => session_id ?? []);
-    writeFileSync(this.#location.use, JSON.stringify({root: this.#root, device, inTurn, sessions} satisfies Use));
+    const all = await this.all();
+    const ids = all.map(({id}) => id);
+    const sessions = all.flatMap(({session_id}) => session_id ?? []);
+    writeFileSync(this.#location.use, JSON.stringify({root: this.#root, device, inTurn, ids, sessions} satisfies Use));
   }
 
   /** A deleted session's words must not stay in the labels. Its checkpoints are of the user's files, and stay. */
@@ -216,8 +218,10 @@ export class Store {
     for (const [path, entry] of entries) {
       if (!hasContent(entry)) continue;
       const old = newest.get(path);
-      if (old && hasSameStamp(old, entry)) Object.assign(entry, {blob: old.blob, pack: old.pack});
-      else unread.push([path, entry]);
+      if (old && hasSameStamp(old, entry)) {
+        entry.blob = old.blob;
+        entry.pack = old.pack;
+      } else unread.push([path, entry]);
     }
     if (unread.length >= FILES_WORTH_GIT) await this.#copyFromRepository(unread, signal);
     const pace = pacer(signal);

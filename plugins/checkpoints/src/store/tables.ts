@@ -31,13 +31,13 @@ create table checkpoints (
   session_id text, origin text not null, is_whole integer not null, restoring integer
 );
 create table entries (
-  path text not null, kind text not null, mode integer not null, size integer not null, stamp text not null,
+  path text not null, kind text not null, mode integer not null, size integer not null, stamp integer not null,
   blob text, pack text, since integer not null, until integer, is_named integer not null
 );
 create table blobs (id text primary key, content blob not null);`;
 
 // Entries travel as one JSON text in each direction, which is several times faster than row by row.
-type Row = [string, Entry['kind'], number, number, string, string | null, string | null];
+type Row = [string, Entry['kind'], number, number, number, string | null, string | null];
 
 async function select(db: Database, condition: ReturnType<typeof sql>): Promise<Entries> {
   const {rows} = await sql<{list: string}>`
@@ -77,14 +77,16 @@ export const isSameVersion = (a: Entry, b: Entry | undefined) =>
 export async function addWhole(db: Database, serial: number, entries: Entries, newest: Entries): Promise<void> {
   const added: [string, Entry][] = [];
   const ended: string[] = [];
+  let remaining = 0;
   for (const [path, entry] of entries) {
     const old = newest.get(path);
+    if (old) remaining++;
     if (isSameVersion(entry, old) && entry.stamp === old?.stamp && (entry.pack ?? null) === (old.pack ?? null))
       continue;
     added.push([path, entry]);
     if (old) ended.push(path);
   }
-  for (const path of newest.keys()) if (!entries.has(path)) ended.push(path);
+  if (remaining < newest.size) for (const path of newest.keys()) if (!entries.has(path)) ended.push(path);
   if (ended.length > 0) {
     await sql`update entries set until = ${serial}
       where until is null and path in (select value from json_each(${JSON.stringify(ended)}))`.execute(db);

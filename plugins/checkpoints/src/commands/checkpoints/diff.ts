@@ -9,7 +9,7 @@ export default class CheckpointsDiff extends HermesCommand {
 
   async run() {
     const {args} = await this.parse(CheckpointsDiff);
-    const diff = await new Checkpoints(await this.host.api(), process.cwd()).diff(args.checkpoint);
+    const diff = await Checkpoints.holding(await this.host.api(), process.cwd(), args.checkpoint).diff(args.checkpoint);
     if (diff) this.log(diff.replace(/\n$/, ''));
     return {diff};
   }

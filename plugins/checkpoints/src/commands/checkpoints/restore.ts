@@ -16,8 +16,11 @@ export default class CheckpointsRestore extends HermesCommand {
 
   async run() {
     const {args} = await this.parse(CheckpointsRestore);
-    const result = await new Checkpoints(await this.host.api(), process.cwd()).restore(args.checkpoint, args.path);
-    this.log(describeRestore(result, restoreCommand(this.host.profile(), '1')));
+    const checkpoints = Checkpoints.holding(await this.host.api(), process.cwd(), args.checkpoint);
+    const result = await checkpoints.restore(args.checkpoint, args.path);
+    const [newest] = await checkpoints.list();
+    if (checkpoints.root !== process.cwd()) this.log(`In ${checkpoints.root}:`);
+    this.log(describeRestore(result, restoreCommand(this.host.profile(), newest?.id ?? '1')));
     return result;
   }
 }
