@@ -32,6 +32,7 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
         api_key: 'none',
         context_length: 8192,
         max_tokens: 300,
+        small: true,
       },
     });
     async function ask(prompt, ...args) {
@@ -48,7 +49,7 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
 
   test('answers, and remembers after a resume from the cached prompt', async () => {
     const {ask} = user();
-    expect(await ask('My cat is called Biscuit. What is the capital of France?', '-t', 'none')).toMatchObject({
+    expect(await ask('My cat is called Biscuit. What is the capital of France?')).toMatchObject({
       ok: true,
       message: expect.stringContaining('Paris'),
     });
@@ -60,16 +61,14 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
   test('reads a file with a tool and reports what only the file says', async () => {
     const {box, ask} = user();
     box.write('notes.txt', 'The door code is 7319.\n');
-    // Offered all the default tools, this model repeats the call instead of answering.
-    const flags = ['-t', 'terminal,file', '--max-turns', '4'];
-    const {ok, calls, message} = await ask('Use the read_file tool to read the file notes.txt.', ...flags);
-    expect(calls[0]).toMatchObject({name: 'read_file', status: 'ok'});
+    const {ok, calls, message} = await ask('Read the file in this folder, and tell me the door code.');
+    expect(calls[0]).toMatchObject({status: 'ok'});
     expect({ok, message}).toEqual({ok: true, message: expect.stringContaining('7319')});
   });
 
   test('runs a command that changes the folder', async () => {
     const {box, ask} = user();
-    await ask('Use the terminal tool to run this command: mkdir reports', '--max-turns', '4');
+    await ask('Make a folder named reports.');
     expect(box.exists('reports')).toBe(true);
   });
 
@@ -80,7 +79,7 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
       'schema.json',
       JSON.stringify({type: 'object', properties, required: ['city'], additionalProperties: false}),
     );
-    const {message} = await ask('Which city is the capital of Italy?', '-t', 'none', '--output-schema', 'schema.json');
+    const {message} = await ask('Which city is the capital of Italy?', '--output-schema', 'schema.json');
     expect(JSON.parse(message)).toEqual({city: 'Rome'});
   });
 });

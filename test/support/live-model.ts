@@ -28,13 +28,16 @@ function llamaProgram(name: string) {
   return spawnSync(name, ['--help']).error ? condaProgram('llama.cpp', 'llama.cpp=*=cpu*', name) : name;
 }
 
-/** The GGUF file of a model, which Hermes itself downloads and converts on first use. */
-export function liveModelFile(model = LIVE_MODEL): string {
+function hermesLocal(...args: string[]) {
   const env = {...process.env, HERMES_HOME: LIVE_HOME};
-  const pull = [resolve('bin/hermes.cjs'), 'local', 'pull', model, '--yes', '--json'];
-  return JSON.parse(execFileSync(process.execPath, pull, {env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit']}))
-    .path;
+  const command = [resolve('bin/hermes.cjs'), 'local', ...args, '--json'];
+  return JSON.parse(execFileSync(process.execPath, command, {env, encoding: 'utf8', stdio: ['ignore', 'pipe', 2]}));
 }
+
+/** The GGUF file of a model, which Hermes itself downloads and converts on first use. */
+export const liveModelFile = (model = LIVE_MODEL): string => hermesLocal('pull', model, '--yes').path;
+
+export const stopLiveModel = () => void hermesLocal('stop');
 
 const CALLS = String.raw`{{- content.lstrip("\n") -}}
 {%- for call in message.tool_calls or [] -%}
