@@ -5,6 +5,7 @@ import {describeModel, modelNames} from '../../shelf.ts';
 
 export default class LocalList extends HermesCommand {
   static override summary = 'List the embedded models, and which of them are downloaded or in memory.';
+  static override examples = ['<%= config.bin %> local list'];
 
   async run() {
     await this.parse(LocalList);

@@ -4,6 +4,7 @@ import {serveModels} from '../../daemon/server.ts';
 
 export default class LocalServe extends HermesCommand {
   static override summary = 'Hold the embedded model in memory. Hermes starts this by itself.';
+  static override examples = ['<%= config.bin %> local serve ~/.hermes/downloads/engine /tmp/model.sock'];
   static override hidden = true;
   static override needsConfig = false;
   static override args = {folder: Args.string({required: true}), socket: Args.string({required: true})};

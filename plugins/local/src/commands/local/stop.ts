@@ -3,6 +3,7 @@ import {openDaemon} from '../../models.ts';
 
 export default class LocalStop extends HermesCommand {
   static override summary = 'Take the embedded model out of memory now.';
+  static override examples = ['<%= config.bin %> local stop'];
 
   async run() {
     await this.parse(LocalStop);
