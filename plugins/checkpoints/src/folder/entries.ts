@@ -1,7 +1,7 @@
 import {createHash} from 'node:crypto';
 import {readFileSync, readlinkSync} from 'node:fs';
 import {dirname} from 'node:path';
-import {onDisk} from './names.ts';
+import {onDisk} from 'hermes/kit';
 
 /** What is at one path. */
 export interface Entry {

@@ -1,4 +1,4 @@
-import {onDisk} from './names.ts';
+import {onDisk} from 'hermes/kit';
 
 /** A pattern with more could take very long to match. Leaving it out only means that more is saved. */
 const MOST_WILDCARDS = 5;

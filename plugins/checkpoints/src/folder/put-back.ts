@@ -11,10 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {dirname} from 'node:path';
-import {errorCode, errorMessage} from 'hermes/kit';
+import {errorCode, errorMessage, onDisk} from 'hermes/kit';
 import {type Change, hasSameContent} from './changes.ts';
 import {type Entry, hasContent, isHeld} from './entries.ts';
-import {onDisk} from './names.ts';
 import {isBehindLink, pacer} from './scan.ts';
 
 /** Always the same name, so that running a killed rollback again clears it away. */

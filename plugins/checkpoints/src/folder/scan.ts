@@ -1,10 +1,10 @@
 import {lstatSync, type Stats} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {errorCode, expandHome, isInside, type Profile, resolveLinks} from 'hermes/kit';
+import {errorCode, expandHome, isInside, onDisk, type Profile, resolveLinks} from 'hermes/kit';
 import {limitsOf} from '../settings.ts';
 import {bare, type Entries, type Entry, entryAt, hasContent, isHeld, isUnknown, newsIn, stampOf} from './entries.ts';
 import {IgnoreRules} from './ignore-rules.ts';
-import {namesIn, onDisk, readable} from './names.ts';
+import {namesIn, readable} from './names.ts';
 import {Repository, textOf} from './repository.ts';
 
 /** A package manager or an interpreter makes these again. */

@@ -1,6 +1,7 @@
 import {lstatSync} from 'node:fs';
+import {onDisk} from 'hermes/kit';
 import {bare, type Entries, type Entry, isHeld} from '../folder/entries.ts';
-import {onDisk, pathFrom} from '../folder/names.ts';
+import {pathFrom} from '../folder/names.ts';
 import type {GitObjects} from './git-objects.ts';
 import {addWhole, type CheckpointRow, type Database} from './tables.ts';
 
