@@ -4,6 +4,7 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {sandbox} from '../../../test/support/sandbox.ts';
+import {openTerminal} from '../../../test/support/terminal.ts';
 import checkpoints from '../src/register.ts';
 
 const shell = (...commands) => ({calls: commands.map((command) => ({name: 'terminal', args: {command}}))});
@@ -110,4 +111,17 @@ test.each([
   await (await (await startRuntime(box, {checkpoints})).session()).submit('Build');
 
   expect(await box.json(['checkpoints', 'restore', '1'])).toEqual({restored: [], removed});
+});
+
+test('the chat says what a turn changed, whatever the model claims, and /rollback 1 undoes it', async () => {
+  const box = sandbox();
+  box.write('draft.md', 'mine');
+  await box.model([shell('rm draft.md'), 'I wrote report.md.']);
+  const terminal = openTerminal(box, ['--compact']);
+  await terminal.waitFor(/Hermes.*⚕/s);
+  terminal.type('\x1b[200~Write a report\x1b[201~\r');
+  await terminal.waitFor(/I wrote report\.md\..*Deleted draft\.md\. To undo: \/rollback 1/s);
+  terminal.type('\x1b[200~/rollback 1\x1b[201~\r');
+  await terminal.waitFor('Restored 1 file');
+  expect(box.read('draft.md')).toBe('mine');
 });

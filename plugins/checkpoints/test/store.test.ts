@@ -30,12 +30,15 @@ test.each([2, 4])(
   },
 );
 
-test('a small project is saved and restored without git', async () => {
-  const {box, plan} = await project('git init -q; echo x > .gitignore; echo 1 | tee a x; git add -A');
+test('a repository is saved and restored on a machine without git', async () => {
+  const {box, plan} = await project(
+    'git init -q; echo x > .gitignore; echo 1 | tee a x {1..600}; sleep 0.1; git add -A',
+  );
   plan({name: 'patch', args: {path: 'a', old_string: '1', new_string: '2'}});
   const options = {env: {PATH: box.folder}};
   expect((await box.run(['-z', 'Edit'], options)).stderr).toContain('Changed a.');
-  expect(await box.json(['checkpoints', 'restore', '1'], options)).toEqual({restored: ['a'], removed: []});
+  box.write('600', 'changed');
+  expect(await box.json(['checkpoints', 'restore', '1'], options)).toEqual({restored: ['600', 'a'], removed: []});
 });
 
 test.each([

@@ -18,7 +18,8 @@ export type {CheckpointRow} from './tables.ts';
 /** Fewer files are read in less time than git needs to start three times. */
 const FILES_WORTH_GIT = 500;
 const LOCK_TIMEOUT_MS = 300_000;
-const BYTES_READ_AT_ONCE = 32 * 2 ** 20;
+const BYTES_AT_ONCE = 32 * 2 ** 20;
+const FILES_WRITTEN_AT_ONCE = 200;
 const PACK_PREFIX = 'git-';
 
 export interface Draft {
@@ -153,8 +154,7 @@ export class Store {
   async *contentsOf<T>(files: T[], entryOf: (file: T) => Entry): AsyncGenerator<[T, Buffer | undefined]> {
     for (let next = 0; next < files.length; ) {
       const first = next;
-      for (let bytes = 0; next < files.length && bytes < BYTES_READ_AT_ONCE; next++)
-        bytes += entryOf(files[next] as T).size;
+      for (let bytes = 0; next < files.length && bytes < BYTES_AT_ONCE; next++) bytes += entryOf(files[next] as T).size;
       const batch = files.slice(first, next);
       const contents = await this.#read(batch.map(entryOf));
       for (const file of batch) {
@@ -225,14 +225,22 @@ export class Store {
     }
     if (unread.length >= FILES_WORTH_GIT) await this.#copyFromRepository(unread, signal);
     const pace = pacer(signal);
+    let batch: tables.Tables['blobs'][] = [];
+    let batchBytes = 0;
     for (const [path, entry] of unread) {
       if (entry.blob) continue;
       await pace();
       const content = readIfPossible(path, entry);
       if (!content) continue;
-      Object.assign(entry, {blob: blobOf(content), size: content.length});
-      await sql`insert or ignore into blobs values (${entry.blob}, ${content})`.execute(db);
+      entry.blob = blobOf(content);
+      entry.size = content.length;
+      batch.push({id: entry.blob, content});
+      batchBytes += content.length;
+      if (batch.length < FILES_WRITTEN_AT_ONCE && batchBytes < BYTES_AT_ONCE) continue;
+      await tables.addBlobs(db, batch);
+      [batch, batchBytes] = [[], 0];
     }
+    await tables.addBlobs(db, batch);
   }
 
   async #copyFromRepository(files: [string, Entry][], signal?: AbortSignal): Promise<void> {

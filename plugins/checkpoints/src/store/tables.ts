@@ -70,6 +70,10 @@ export const namedAt = (db: Database, serial: number) => select(db, sql`is_named
 
 export const addNamed = (db: Database, serial: number, entries: Entries) => insert(db, entries, serial, true);
 
+export async function addBlobs(db: Database, blobs: Tables['blobs'][]): Promise<void> {
+  if (blobs.length > 0) await db.insertInto('blobs').orIgnore().values(blobs).execute();
+}
+
 export const isSameVersion = (a: Entry, b: Entry | undefined) =>
   a.kind === b?.kind && a.mode === b.mode && a.size === b.size && (a.blob ?? null) === (b.blob ?? null);
 
