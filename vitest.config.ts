@@ -2,9 +2,10 @@ import {fileURLToPath} from 'node:url';
 import {defineConfig} from 'vitest/config';
 
 const LIVE = '**/*.live.test.ts';
+const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
-  resolve: {alias: {'hermes/kit': fileURLToPath(new URL('src/kit/index.ts', import.meta.url))}},
+  resolve: {alias: {'hermes/kit': source('src/kit/index.ts'), 'hermes/shared': source('src/kit/shared.ts')}},
   test: {
     // Generous, so that a busy machine slows a test down and never fails it.
     testTimeout: 120_000,

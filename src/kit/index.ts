@@ -1,22 +1,68 @@
-export * from '../protocol/errors.ts';
-export type * from '../protocol/events.ts';
-export * from '../protocol/json-limits.ts';
-export * from '../protocol/messages.ts';
-export type * from '../protocol/model.ts';
-export * from '../protocol/permissions.ts';
-export type * from '../protocol/questions.ts';
-export type * from '../protocol/requests.ts';
-export type * from '../protocol/results.ts';
-export type * from '../protocol/runtime.ts';
-export type * from '../protocol/sessions.ts';
-export * from '../protocol/slash.ts';
-export type * from './api.ts';
-export * from './claims.ts';
-export * from './closest.ts';
-export * from './command.ts';
-export type * from './database.ts';
-export * from './dates.ts';
-export * from './denials.ts';
+// `hermes/kit`: all that a third-party plugin may rely on. docs/plugins.md describes each value.
+export {
+  type ErrorInfo,
+  type ErrorOptions,
+  HermesError,
+  type ProviderErrorOptions,
+  type ProviderFailure,
+  UsageError,
+} from '../protocol/errors.ts';
+export type {EventBody, EventType, RuntimeEvent} from '../protocol/events.ts';
+export {jsonExcess, requestExcess, withinStack} from '../protocol/json-limits.ts';
+export type {
+  AssistantMessage,
+  Image,
+  JsonSchema,
+  Message,
+  ToolCall,
+  ToolMessage,
+  ToolSpec,
+  Usage,
+  UserMessage,
+} from '../protocol/messages.ts';
+export type {
+  AccountLimit,
+  BrokenAttempt,
+  GenerateOptions,
+  Guidance,
+  Model,
+  ModelAccess,
+  ModelChoice,
+  ModelEvent,
+  ModelReply,
+  ModelRequest,
+  PlannedCall,
+  Price,
+} from '../protocol/model.ts';
+export type {ApprovalChoice, Effect, PermissionMode} from '../protocol/permissions.ts';
+export type {Choice, Question} from '../protocol/questions.ts';
+export type {Method, Params, Results, SessionOptions} from '../protocol/requests.ts';
+export type {DeniedCall, Response, SessionState, TokenCounts} from '../protocol/results.ts';
+export type {Runtime} from '../protocol/runtime.ts';
+export type {
+  Entry,
+  LocalModel,
+  NewSession,
+  Prefix,
+  SearchHit,
+  SessionInfo,
+  SessionLog,
+  SessionTraits,
+  StoredEntry,
+} from '../protocol/sessions.ts';
+export type {SlashCommandInfo, SlashResult, Surface} from '../protocol/slash.ts';
+export type {
+  CommandOptions,
+  CommandResult,
+  PluginApi,
+  PromptContext,
+  PromptSection,
+  RegisterHook,
+  SideTask,
+} from './api.ts';
+export {closest} from './closest.ts';
+export {HermesCommand} from './command.ts';
+export type {CopyDatabase, DatabaseOptions, Migration, OpenDatabase} from './database.ts';
 export type {
   Download,
   FetchOptions,
@@ -26,38 +72,49 @@ export type {
   PackageSet,
   Resolver,
 } from './downloads/index.ts';
-export * from './downloads/settings.ts';
-export * from './editor.ts';
-export * from './file-names.ts';
-export * from './files.ts';
-export * from './home-files.ts';
-export * from './home-moves.ts';
-export * from './host.ts';
-export type * from './http.ts';
-export * from './images.ts';
-export * from './interrupts.ts';
-export type * from './lifecycle.ts';
-export * from './local-models.ts';
-export * from './lock.ts';
-export * from './permission-flags.ts';
-export * from './plugins.ts';
-export * from './process.ts';
-export type * from './profile.ts';
-export * from './programs.ts';
-export * from './prompts.ts';
-export * from './providers.ts';
-export * from './scratch.ts';
-export type * from './session.ts';
-export * from './settings.ts';
-export type * from './slash.ts';
-export * from './spinner.ts';
-export * from './streams.ts';
-export * from './table.ts';
-export * from './text.ts';
-export * from './timers.ts';
-export type * from './tools.ts';
-export * from './width.ts';
+export {readSmallText, readTextIfExists, writeFileAtomic} from './files.ts';
+export type {HomeMove, HomePlace, MoveHook, PluginList} from './home-moves.ts';
+export type {Host} from './host.ts';
+export type {Access, HttpApp, HttpMount, HttpOptions, HttpServer, RouteGroup} from './http.ts';
+export type {
+  LifecycleEvents,
+  LifecycleHandler,
+  LifecyclePayload,
+  LifecycleResult,
+  LifecycleResults,
+} from './lifecycle.ts';
+export {withFileLock} from './lock.ts';
+export type {PluginInfo} from './plugins.ts';
+export {type Captured, type ProcessOptions, type ProcessResult, runProcess} from './process.ts';
+export type {
+  Environment,
+  Profile,
+  ProfileLocation,
+  Secret,
+  SettingSource,
+  UpdateKey,
+  VariableSource,
+} from './profile.ts';
+export {findProgram} from './programs.ts';
+export {ask, confirm} from './prompts.ts';
+export type {
+  CatalogProvider,
+  ListedModel,
+  ModelCatalog,
+  ModelGroup,
+  NamedModel,
+  ProviderDefinition,
+} from './providers.ts';
+export {withScratch} from './scratch.ts';
+export type {PluginSession} from './session.ts';
+export type {Setting, SettingValue} from './settings.ts';
+export type {SlashCommand, SlashContext, SlashSource} from './slash.ts';
+export {withSpinner} from './spinner.ts';
+export {readAtMost} from './streams.ts';
+export {type Cell, formatTable} from './table.ts';
+export {inert} from './text.ts';
+export {timerMs} from './timers.ts';
+export type {ToolContext, ToolDefinition, ToolDisplay, ToolOutput, ToolSource} from './tools.ts';
 
 /** Packages and model files that are fetched on first use. */
 export const loadDownloads = () => import('./downloads/index.ts');
-export const loadProxy = () => import('./proxy.ts');

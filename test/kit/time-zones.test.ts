@@ -1,4 +1,4 @@
-import {formatDeadline, parseDeadline, TimeZone} from 'hermes/kit';
+import {formatDeadline, parseDeadline, TimeZone} from 'hermes/shared';
 import {expect, test} from 'vitest';
 
 test.each([

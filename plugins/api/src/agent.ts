@@ -1,6 +1,4 @@
 import {
-  describeError,
-  errorCode,
   HermesError,
   type Params,
   type PluginApi,
@@ -9,6 +7,7 @@ import {
   type ToolDefinition,
   timerMs,
 } from 'hermes/kit';
+import {describeError, errorCode} from 'hermes/shared';
 import {notFound} from './route.ts';
 
 export const HOST_TOOLSET = 'host';

@@ -1,5 +1,6 @@
 import type {Config} from '@oclif/core';
-import {type HttpMount, hostOf} from 'hermes/kit';
+import type {HttpMount} from 'hermes/kit';
+import {hostOf} from 'hermes/shared';
 import {memoryRoutes} from './client/memory.ts';
 import {profileRoutes} from './client/profiles.ts';
 import {runRoutes} from './client/runs.ts';

@@ -1,6 +1,6 @@
 import {existsSync, readdirSync, statSync} from 'node:fs';
 import {join} from 'node:path';
-import {TimeZone, timeZoneOf} from 'hermes/kit';
+import {TimeZone, timeZoneOf} from 'hermes/shared';
 import {type Home, snapshotFolder} from './home.ts';
 import {readManifest} from './zip.ts';
 

@@ -1,14 +1,7 @@
 import type {Dirent} from 'node:fs';
 import {join} from 'node:path';
-import {
-  databaseOfLog,
-  errorCode,
-  escapeByte,
-  isOwnFolder,
-  listFolder,
-  type ProfileLocation,
-  statIfThere,
-} from 'hermes/kit';
+import type {ProfileLocation} from 'hermes/kit';
+import {databaseOfLog, errorCode, escapeByte, isOwnFolder, listFolder, statIfThere} from 'hermes/shared';
 
 export type Scope = 'snapshot' | 'all';
 

@@ -1,7 +1,8 @@
 import {accessSync, constants, mkdirSync, statfsSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
-import {errorCode, type Host, type PluginList, sweepScratch, withScratch} from 'hermes/kit';
+import {type Host, type PluginList, withScratch} from 'hermes/kit';
+import {errorCode, sweepScratch} from 'hermes/shared';
 import {HIDDEN_SCRATCH} from './zip.ts';
 
 /** The profile that is saved or restored, as a command or a chat has it. */

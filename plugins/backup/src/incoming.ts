@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, renameSync, rmSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {DATABASE_LOGS, isDatabaseName, onDisk, statIfThere, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {DATABASE_LOGS, isDatabaseName, onDisk, statIfThere} from 'hermes/shared';
 import {isLeftOut, isOfBoards, pathOf, SHARED} from './contents.ts';
 import {type Home, isDamage} from './home.ts';
 import type {Manifest} from './manifest.ts';

@@ -14,6 +14,7 @@ import {
 import {dirname, join} from 'node:path';
 import {createInterface} from 'node:readline';
 import {pipeline} from 'node:stream/promises';
+import {withScratch} from 'hermes/kit';
 import {
   DATABASE_LOGS,
   errorCode,
@@ -22,8 +23,7 @@ import {
   onDisk,
   resolveLinks,
   statIfThere,
-  withScratch,
-} from 'hermes/kit';
+} from 'hermes/shared';
 import {pathOf} from './contents.ts';
 import {type Home, isDamage} from './home.ts';
 import {HIDDEN_SCRATCH} from './zip.ts';

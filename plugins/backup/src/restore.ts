@@ -2,21 +2,23 @@ import {existsSync, rmSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {isAbsolute, join} from 'node:path';
 import {
-  announceMove,
-  DATABASE_LOGS,
-  errorMessage,
   HermesError,
   type HomeMove,
-  isDatabaseName,
-  isInside,
   type ProfileLocation,
-  pathMover,
-  plural,
   readTextIfExists,
-  statIfThere,
   withFileLock,
   writeFileAtomic,
 } from 'hermes/kit';
+import {
+  announceMove,
+  DATABASE_LOGS,
+  errorMessage,
+  isDatabaseName,
+  isInside,
+  pathMover,
+  plural,
+  statIfThere,
+} from 'hermes/shared';
 import {nextSnapshot} from './archives.ts';
 import {isLeftOut, pathOf, SHARED} from './contents.ts';
 import {type Home, snapshotFolder, withRoom} from './home.ts';

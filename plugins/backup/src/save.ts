@@ -1,15 +1,8 @@
 import {existsSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {dirname, join} from 'node:path';
-import {
-  copyIdleDatabase,
-  DATABASE_LOGS,
-  errorMessage,
-  isDatabaseName,
-  resolveLinks,
-  statIfThere,
-  UsageError,
-} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {copyIdleDatabase, DATABASE_LOGS, errorMessage, isDatabaseName, resolveLinks, statIfThere} from 'hermes/shared';
 import {type Kysely, sql} from 'kysely';
 import type {NewArchive} from './archives.ts';
 import {filesOf, pathOf, type Scope} from './contents.ts';

@@ -5,11 +5,11 @@ import {
   type PluginApi,
   type PluginList,
   type PluginSession,
-  plural,
   type SlashContext,
   type SlashResult,
   UsageError,
 } from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {listSnapshots, nextSnapshot} from './archives.ts';
 import type {Home} from './home.ts';
 import {restore} from './restore.ts';

@@ -1,4 +1,5 @@
-import {type Effect, HermesError, imageFrom, type ToolContext, type ToolOutput, timerMs} from 'hermes/kit';
+import {type Effect, HermesError, type ToolContext, type ToolOutput, timerMs} from 'hermes/kit';
+import {imageFrom} from 'hermes/shared';
 import type {Browsers} from './browsers.ts';
 import {reasonOf} from './launch.ts';
 import {browserSettings} from './settings.ts';

@@ -1,4 +1,5 @@
-import {errorCode, errorMessage, loadDownloads, loadProxy, type Profile} from 'hermes/kit';
+import {loadDownloads, type Profile} from 'hermes/kit';
+import {errorCode, errorMessage, loadProxy} from 'hermes/shared';
 import type {CDPSession, Page} from 'playwright-core';
 import {CheckingProxy, type Route} from './checking-proxy.ts';
 

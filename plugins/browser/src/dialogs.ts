@@ -1,4 +1,4 @@
-import {oneLine} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Dialog} from 'playwright-core';
 
 const KEPT_NOTES = 3;

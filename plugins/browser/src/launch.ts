@@ -1,14 +1,7 @@
 import {existsSync} from 'node:fs';
 import {delimiter, join} from 'node:path';
-import {
-  describeError,
-  errorMessage,
-  expandHome,
-  HermesError,
-  loadDownloads,
-  type PluginApi,
-  type PluginSession,
-} from 'hermes/kit';
+import {HermesError, loadDownloads, type PluginApi, type PluginSession} from 'hermes/kit';
+import {describeError, errorMessage, expandHome} from 'hermes/shared';
 import type {Browser} from 'playwright-core';
 import {browserSettings} from './settings.ts';
 

@@ -1,4 +1,5 @@
-import {errorMessage, HermesError, head, oneLine, type ToolOutput} from 'hermes/kit';
+import {HermesError, type ToolOutput} from 'hermes/kit';
+import {errorMessage, head, oneLine} from 'hermes/shared';
 import type {Locator, Page} from 'playwright-core';
 import {Dialogs} from './dialogs.ts';
 import {maskPasswords, passwordsIn} from './passwords.ts';

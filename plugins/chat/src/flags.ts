@@ -1,5 +1,5 @@
 import {Errors, Flags, type Interfaces} from '@oclif/core';
-import {permissionFlags} from 'hermes/kit';
+import {permissionFlags} from 'hermes/shared';
 
 const dollars = Flags.custom<number>({
   async parse(text) {

@@ -1,4 +1,5 @@
-import {type PermissionMode, permissionModeOf, type Runtime, type SessionOptions, type SessionState} from 'hermes/kit';
+import type {PermissionMode, Runtime, SessionOptions, SessionState} from 'hermes/kit';
+import {permissionModeOf} from 'hermes/shared';
 import type {ChatFlags} from './flags.ts';
 
 interface Surface {

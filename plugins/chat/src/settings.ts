@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const TOOL_PROGRESS = ['off', 'new', 'all', 'verbose'] as const;
 

@@ -1,5 +1,6 @@
 import {basename, resolve} from 'node:path';
-import {HermesError, isInside, oneLine, type PluginApi, plural, resolveLinks, UsageError} from 'hermes/kit';
+import {HermesError, type PluginApi, UsageError} from 'hermes/kit';
+import {isInside, oneLine, plural, resolveLinks} from 'hermes/shared';
 import {diffOf} from './diff.ts';
 import {type Change, changesBetween, hasSameContent} from './folder/changes.ts';
 import {type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';

@@ -1,4 +1,5 @@
-import {formatTable, groupDigits, oneLine, type Profile, plural, timeZoneOf} from 'hermes/kit';
+import {formatTable, type Profile} from 'hermes/kit';
+import {groupDigits, oneLine, plural, timeZoneOf} from 'hermes/shared';
 import type {Checkpoint, Restored} from './checkpoints.ts';
 import type {Change} from './folder/changes.ts';
 import {checkpointSettings} from './settings.ts';

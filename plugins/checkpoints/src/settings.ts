@@ -1,4 +1,5 @@
-import {defineSettings, type Profile} from 'hermes/kit';
+import type {Profile} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const checkpointSettings = defineSettings({
   enabled: {

@@ -1,5 +1,6 @@
 import {lstatSync} from 'node:fs';
-import {isInside, type PluginApi, resolveLinks} from 'hermes/kit';
+import type {PluginApi} from 'hermes/kit';
+import {isInside, resolveLinks} from 'hermes/shared';
 import {type Change, changesBetween} from './folder/changes.ts';
 import {bare, type Entries, entryAt, isUnknown} from './folder/entries.ts';
 import {leaveOutLargest, Scanner} from './folder/scan.ts';

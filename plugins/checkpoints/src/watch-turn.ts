@@ -1,4 +1,5 @@
-import {errorMessage, type LifecycleEvents, type PluginApi, type PluginSession} from 'hermes/kit';
+import type {LifecycleEvents, PluginApi, PluginSession} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {describeChanges, restoreCommand} from './present.ts';
 import {TurnCheckpoint} from './turn.ts';
 import {isRemote, nameIn} from './working-folder.ts';

@@ -1,5 +1,6 @@
 import {relative} from 'node:path';
-import {isInside, type PluginApi, type Profile} from 'hermes/kit';
+import type {PluginApi, Profile} from 'hermes/kit';
+import {isInside} from 'hermes/shared';
 import type {Change} from './folder/changes.ts';
 import {bare, type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';
 import {readable} from './folder/names.ts';

@@ -1,5 +1,6 @@
 import {Args, Flags, type Interfaces} from '@oclif/core';
-import {HermesCommand, permissionFlags, permissionModeOf} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {permissionFlags, permissionModeOf} from 'hermes/shared';
 import type {Job} from './job-file.ts';
 import {type JobFields, Jobs} from './jobs.ts';
 import {describeJob} from './present.ts';

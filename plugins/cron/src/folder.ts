@@ -1,6 +1,7 @@
 import {statSync} from 'node:fs';
 import {resolve} from 'node:path';
-import {expandHome, oneLine, type PluginApi, shellQuote, UsageError} from 'hermes/kit';
+import {type PluginApi, UsageError} from 'hermes/kit';
+import {expandHome, oneLine, shellQuote} from 'hermes/shared';
 
 /** The absolute path of a job's folder, on the machine where its commands run. */
 export async function jobFolder(api: PluginApi, given: string | undefined): Promise<string> {

@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {errorMessage, readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
+import {readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {cronFolder, type Job} from './job-file.ts';
 
 const KEPT_VERSIONS = 20;

@@ -1,12 +1,6 @@
 import {join} from 'node:path';
-import {
-  errorMessage,
-  type PermissionMode,
-  readTextIfExists,
-  UsageError,
-  withFileLock,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {type PermissionMode, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {Schedule} from './schedule.ts';
 
 /** Hermes Agent's record, with `permissions`, `allow`, `confined` and `runner` added. Fields that we do not know are kept. */

@@ -1,5 +1,6 @@
 import {randomBytes} from 'node:crypto';
-import {oneLine, type PermissionMode, type PluginApi, timeZoneOf, UsageError} from 'hermes/kit';
+import {type PermissionMode, type PluginApi, UsageError} from 'hermes/kit';
+import {oneLine, timeZoneOf} from 'hermes/shared';
 import {jobFolder} from './folder.ts';
 import {keepVersion, numbered, readHistory} from './history.ts';
 import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';

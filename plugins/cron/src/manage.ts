@@ -1,13 +1,6 @@
 import {resolve} from 'node:path';
-import {
-  type Effect,
-  expandHome,
-  type PluginApi,
-  type PluginSession,
-  type Profile,
-  timeZoneOf,
-  UsageError,
-} from 'hermes/kit';
+import {type Effect, type PluginApi, type PluginSession, type Profile, UsageError} from 'hermes/kit';
+import {expandHome, timeZoneOf} from 'hermes/shared';
 import {outsideTargets} from './delivery.ts';
 import type {Job} from './job-file.ts';
 import {type JobFields, Jobs} from './jobs.ts';

@@ -1,4 +1,5 @@
-import {formatTable, oneLine, type Profile, timeZoneOf} from 'hermes/kit';
+import {formatTable, type Profile} from 'hermes/kit';
+import {oneLine, timeZoneOf} from 'hermes/shared';
 import type {numbered} from './history.ts';
 import type {Job} from './job-file.ts';
 import type {JobRun} from './run-job.ts';

@@ -1,5 +1,6 @@
 import {homedir} from 'node:os';
-import {type DeniedCall, errorMessage, HermesError, type PluginApi, shellQuote, timerMs} from 'hermes/kit';
+import {type DeniedCall, HermesError, type PluginApi, timerMs} from 'hermes/kit';
+import {errorMessage, shellQuote} from 'hermes/shared';
 import {deliveryTargets} from './delivery.ts';
 import {type Job, skillsOf} from './job-file.ts';
 import {newOutputPath, saveOutput} from './outputs.ts';

@@ -1,5 +1,6 @@
 import {Cron} from 'croner';
-import {errorMessage, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 
 /** In the shape of Hermes Agent's jobs file. */
 export type Schedule = {display: string} & (

@@ -1,15 +1,8 @@
 import {hostname} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {
-  errorCode,
-  errorMessage,
-  HermesError,
-  type PluginApi,
-  readTextIfExists,
-  timeZoneOf,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {HermesError, type PluginApi, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {errorCode, errorMessage, timeZoneOf} from 'hermes/shared';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
 import {type Claim, type JobRun, runJob} from './run-job.ts';
 import {isTooFarOff, nextRun} from './schedule.ts';

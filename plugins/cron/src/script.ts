@@ -1,6 +1,6 @@
 import {statSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {isInside, shellQuote} from 'hermes/kit';
+import {isInside, shellQuote} from 'hermes/shared';
 
 /** A job's script is a file in the home's `scripts` folder, as in Hermes Agent, or else a shell command. */
 export function scriptCommand(home: string, script: string): string {

@@ -1,18 +1,7 @@
 import {existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
-import {
-  errorCode,
-  errorMessage,
-  HermesError,
-  isInside,
-  listFolder,
-  onDisk,
-  oneLine,
-  readTextIfExists,
-  resolveLinks,
-  UsageError,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {HermesError, readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorCode, errorMessage, isInside, listFolder, onDisk, oneLine, resolveLinks} from 'hermes/shared';
 import {copyWithEscapes, hasOddNames, unescapeNames} from './odd-names.ts';
 import type {Skills} from './skills.ts';
 

@@ -9,7 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import {join} from 'node:path';
-import {isEscaped, listFolder, onDisk} from 'hermes/kit';
+import {isEscaped, listFolder, onDisk} from 'hermes/shared';
 
 // tar cannot open a file whose name is not UTF-8. A backup holds such a name in its escaped form.
 

@@ -1,4 +1,5 @@
-import {HermesError, oneLine, type Profile, plural, UsageError} from 'hermes/kit';
+import {HermesError, type Profile, UsageError} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {findDuplicates} from './duplicates.ts';
 import {daysSince, Policy} from './policy.ts';
 import {settings} from './settings.ts';

@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {errorMessage, HermesError, type Profile, readTextIfExists} from 'hermes/kit';
+import {HermesError, type Profile, readTextIfExists} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {settings} from './settings.ts';
 import type {Skill} from './skills.ts';
 

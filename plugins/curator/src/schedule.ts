@@ -1,14 +1,7 @@
 import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {
-  errorMessage,
-  HermesError,
-  type PluginApi,
-  type Profile,
-  readTextIfExists,
-  withFileLock,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {HermesError, type PluginApi, type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 /** `skills/.curator_state`. Fields that other programs add are kept. */

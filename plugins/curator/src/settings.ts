@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const settings = defineSettings({
   enabled: {key: 'curator.enabled', type: 'boolean', default: true, description: 'Run the curator by itself.'},

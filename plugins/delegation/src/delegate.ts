@@ -1,14 +1,5 @@
-import {
-  errorMessage,
-  HermesError,
-  isAlsoFor,
-  oneLine,
-  type PluginApi,
-  type PluginSession,
-  shorten,
-  type ToolContext,
-  type ToolOutput,
-} from 'hermes/kit';
+import {HermesError, type PluginApi, type PluginSession, type ToolContext, type ToolOutput} from 'hermes/kit';
+import {errorMessage, isAlsoFor, oneLine, shorten} from 'hermes/shared';
 import {delegationSettings} from './settings.ts';
 
 interface Task {

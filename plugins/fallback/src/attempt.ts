@@ -1,11 +1,5 @@
-import {
-  type GenerateOptions,
-  isHermesError,
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  type ProviderError,
-} from 'hermes/kit';
+import type {GenerateOptions, Model, ModelReply, ModelRequest} from 'hermes/kit';
+import {isHermesError, type ProviderError} from 'hermes/shared';
 
 export type Outcome =
   | {reply: ModelReply}

@@ -1,6 +1,7 @@
 import {existsSync, statSync} from 'node:fs';
 import {join} from 'node:path';
-import {type Profile, type ProviderError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import type {ProviderError} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 export interface Cooldown {

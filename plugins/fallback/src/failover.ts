@@ -1,15 +1,6 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {
-  type GenerateOptions,
-  isAlsoFor,
-  isHermesError,
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  type PluginApi,
-  ProviderError,
-  shellQuote,
-} from 'hermes/kit';
+import type {GenerateOptions, Model, ModelReply, ModelRequest, PluginApi} from 'hermes/kit';
+import {isAlsoFor, isHermesError, ProviderError, shellQuote} from 'hermes/shared';
 import {attempt, isOutage, type Outcome} from './attempt.ts';
 import {type ChainEntry, choiceOf, identityOf, labelOf, readChain} from './chain.ts';
 import {type Cooldown, Cooldowns, describeCooldown, identityOfModel} from './cooldowns.ts';

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {ask, canAsk, formatTable, HermesCommand, inert, UsageError} from 'hermes/kit';
+import {ask, formatTable, HermesCommand, inert, UsageError} from 'hermes/kit';
+import {canAsk} from 'hermes/shared';
 import {type ChainEntry, findEntry, identityOf, labelOf, readChain} from './chain.ts';
 import {Cooldowns, describeCooldown} from './cooldowns.ts';
 

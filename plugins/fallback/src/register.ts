@@ -1,4 +1,5 @@
-import {type Model, type RegisterHook, withGenerate} from 'hermes/kit';
+import type {Model, RegisterHook} from 'hermes/kit';
+import {withGenerate} from 'hermes/shared';
 import type {Failover} from './failover.ts';
 import {settings, TEST_PURPOSE} from './settings.ts';
 

@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const settings = defineSettings({
   chain: {key: 'fallback_providers', type: 'data', description: 'Models to use, in order, when the chosen one fails.'},

@@ -1,4 +1,4 @@
-import {describeError, isHermesError, shorten} from 'hermes/kit';
+import {describeError, isHermesError, shorten} from 'hermes/shared';
 
 const RPC_CODES = new Map([
   ['parse_error', -32700],

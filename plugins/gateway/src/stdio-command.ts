@@ -1,12 +1,6 @@
 import {Console} from 'node:console';
-import {
-  ExitCode,
-  HermesCommand,
-  type PluginApi,
-  permissionFlags,
-  permissionModeOf,
-  type SessionOptions,
-} from 'hermes/kit';
+import {HermesCommand, type PluginApi, type SessionOptions} from 'hermes/kit';
+import {ExitCode, permissionFlags, permissionModeOf} from 'hermes/shared';
 
 const EXIT_GRACE_MS = 2000;
 

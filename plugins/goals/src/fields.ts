@@ -1,4 +1,5 @@
-import {parseDeadline, type TimeZone, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {parseDeadline, type TimeZone} from 'hermes/shared';
 import type {GoalRow, GoalStatus} from './database.ts';
 import {parseProgress} from './measure.ts';
 

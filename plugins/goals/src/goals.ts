@@ -1,12 +1,5 @@
-import {
-  errorMessage,
-  HermesError,
-  InterruptedError,
-  type PluginApi,
-  type Profile,
-  timeZoneOf,
-  UsageError,
-} from 'hermes/kit';
+import {HermesError, type PluginApi, type Profile, UsageError} from 'hermes/kit';
+import {errorMessage, InterruptedError, timeZoneOf} from 'hermes/shared';
 import {type GoalDatabase, type GoalRow, type GoalStatus, openGoalDatabase, type TaskLink} from './database.ts';
 import {applyInput, type GoalInput, readTitle, seconds} from './fields.ts';
 import {progressFromCheck} from './measure.ts';

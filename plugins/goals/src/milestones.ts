@@ -1,4 +1,5 @@
-import {HermesError, type TimeZone} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import type {TimeZone} from 'hermes/shared';
 import type {GoalDatabase} from './database.ts';
 import {readDeadline, readTitle, seconds} from './fields.ts';
 

@@ -1,4 +1,5 @@
-import {formatDeadline, formatTable, oneLine, plural, type TimeZone} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {formatDeadline, oneLine, plural, type TimeZone} from 'hermes/shared';
 import {type Goal, isFinished} from './progress.ts';
 
 const BAR_WIDTH = 20;

@@ -1,4 +1,4 @@
-import {plural} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import type {GoalRow, Milestone} from './database.ts';
 
 /** What goals need of a task on the board. */

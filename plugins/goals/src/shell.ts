@@ -1,4 +1,5 @@
-import {type CommandOptions, HermesError, InterruptedError, oneLine, type PluginApi} from 'hermes/kit';
+import {type CommandOptions, HermesError, type PluginApi} from 'hermes/kit';
+import {InterruptedError, oneLine} from 'hermes/shared';
 import {goalSettings} from './settings.ts';
 
 const CANNOT_RUN: Record<number, string> = {126: 'is not executable', 127: 'was not found'};

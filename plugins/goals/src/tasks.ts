@@ -1,4 +1,5 @@
-import {errorMessage, HermesError, type PluginApi} from 'hermes/kit';
+import {HermesError, type PluginApi} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {TaskLink} from './database.ts';
 import type {LinkedTask} from './progress.ts';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import {formatDeadline, parseDeadline} from 'hermes/kit';
+import {formatDeadline, parseDeadline} from 'hermes/shared';
 import {expect, test} from 'vitest';
 
 const wednesday = new Date(2027, 2, 31, 10, 30);

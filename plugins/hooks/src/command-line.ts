@@ -1,4 +1,4 @@
-import {expandHome} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 
 const WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+|(\S)/gs;
 const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;

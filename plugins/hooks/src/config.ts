@@ -1,4 +1,5 @@
-import {closest, errorMessage, type Profile} from 'hermes/kit';
+import {closest, type Profile} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {splitCommand} from './command-line.ts';
 import {eventName, GUARD_EVENT, KNOWN_EVENTS} from './events.ts';
 import {hookSettings} from './settings.ts';

@@ -1,6 +1,7 @@
 import {statSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorMessage, type PluginApi, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {type PluginApi, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {type Hook, isSection} from './config.ts';
 import {fingerprint, type Place, scriptsOf} from './scripts.ts';
 

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {isDeepStrictEqual} from 'node:util';
-import {errorMessage, oneLine, type PluginApi, type PluginSession, shorten} from 'hermes/kit';
+import type {PluginApi, PluginSession} from 'hermes/kit';
+import {errorMessage, oneLine, shorten} from 'hermes/shared';
 import {type Hook, type Problem, readHooks, wholeName} from './config.ts';
 import {Consent} from './consent.ts';
 import {GUARD_EVENT, type Payload, TOOL_EVENTS, triggerOf} from './events.ts';

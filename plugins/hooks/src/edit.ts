@@ -1,4 +1,5 @@
-import {closest, errorMessage, type Profile, UsageError} from 'hermes/kit';
+import {closest, type Profile, UsageError} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {type Hook, isSection, parseHook} from './config.ts';
 import {eventName, GUARD_EVENT, KNOWN_EVENTS, TOOL_EVENTS} from './events.ts';
 import {hookSettings} from './settings.ts';

@@ -1,4 +1,5 @@
-import {errorMessage, oneLine, type ProcessResult, runProcess, tail} from 'hermes/kit';
+import {type ProcessResult, runProcess} from 'hermes/kit';
+import {errorMessage, oneLine, tail} from 'hermes/shared';
 import {type Hook, isSection} from './config.ts';
 import {GUARD_EVENT} from './events.ts';
 import type {HookInput} from './input.ts';

@@ -1,4 +1,5 @@
-import {type LifecycleEvents, mapStrings, type PluginApi, type Response} from 'hermes/kit';
+import type {LifecycleEvents, PluginApi, Response} from 'hermes/kit';
+import {mapStrings} from 'hermes/shared';
 import {GUARD_EVENT, type Payload, TOOL_EVENTS} from './events.ts';
 
 /** The JSON that a hook reads from stdin, in Hermes Agent's shape. */

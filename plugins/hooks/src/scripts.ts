@@ -1,7 +1,8 @@
 import {createHash} from 'node:crypto';
 import {accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync} from 'node:fs';
 import {basename, resolve} from 'node:path';
-import {expandHome, findProgram} from 'hermes/kit';
+import {findProgram} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import type {Hook} from './config.ts';
 
 /** Where a hook runs. */

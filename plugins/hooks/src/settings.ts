@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const hookSettings = defineSettings({
   hooks: {key: 'hooks', type: 'data', description: 'Programs to run on events. `hermes hooks` manages them.'},

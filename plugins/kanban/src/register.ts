@@ -1,4 +1,5 @@
-import {isUnchosenDenial, type PluginApi} from 'hermes/kit';
+import type {PluginApi} from 'hermes/kit';
+import {isUnchosenDenial} from 'hermes/shared';
 import {isWorkerSession, registerTools} from './agent/declarations.ts';
 import {kanbanSettings} from './settings.ts';
 import {registerViews} from './views/register.ts';

@@ -1,4 +1,5 @@
-import {errorCode, errorMessage, HermesError, loadDownloads, type ObtainOptions, type Profile} from 'hermes/kit';
+import {HermesError, loadDownloads, type ObtainOptions, type Profile} from 'hermes/kit';
+import {errorCode, errorMessage} from 'hermes/shared';
 import {CATALOGUE} from './catalogue.ts';
 import {type Plan, planModel} from './plan.ts';
 

@@ -1,6 +1,7 @@
 import {statSync} from 'node:fs';
 import {basename} from 'node:path';
-import {type Download, loadDownloads, type Profile, smallModelSettings} from 'hermes/kit';
+import {type Download, loadDownloads, type Profile} from 'hermes/kit';
+import {smallModelSettings} from 'hermes/shared';
 import {findListed, PROVIDER} from './catalogue.ts';
 import type {EngineOptions} from './engine/engine.ts';
 import {requireMemory} from './memory.ts';

@@ -1,6 +1,7 @@
 import {closeSync, existsSync, openSync, readSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
-import {expandHome, type HubFile, UsageError} from 'hermes/kit';
+import {type HubFile, UsageError} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import {CATALOGUE, findListed} from './catalogue.ts';
 
 /** A file of the user's, the GGUF files of one model on Hugging Face, or a repository of safetensors there. */

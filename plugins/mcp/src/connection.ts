@@ -10,7 +10,8 @@ import {
   type Tool,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import {errorMessage, expandHome, HermesError, isHermesError, jsonExcess, type PluginApi, timerMs} from 'hermes/kit';
+import {HermesError, jsonExcess, type PluginApi, timerMs} from 'hermes/kit';
+import {errorMessage, expandHome, isHermesError} from 'hermes/shared';
 import {limitedFetch, TOO_LARGE} from './message-limit.ts';
 import {ProcessTransport} from './process-transport.ts';
 import type {ServerConfig} from './server-config.ts';

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {formatTable, HermesCommand, oneLine, plural} from 'hermes/kit';
+import {formatTable, HermesCommand} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import type {ServerConfig} from './server-config.ts';
 import {Servers} from './servers.ts';
 import {toolName} from './tools.ts';

@@ -2,7 +2,8 @@ import type {Writable} from 'node:stream';
 import {deserializeMessage, serializeMessage} from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type {Transport} from '@modelcontextprotocol/sdk/shared/transport.js';
 import type {JSONRPCMessage} from '@modelcontextprotocol/sdk/types.js';
-import {oneLine, type ProcessOptions, runProcess} from 'hermes/kit';
+import {type ProcessOptions, runProcess} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {MAX_MESSAGE_BYTES, TOO_LARGE} from './message-limit.ts';
 
 /** A server gets this long to leave by itself once its stdin has closed. */

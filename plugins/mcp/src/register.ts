@@ -1,4 +1,5 @@
-import {errorMessage, plural, type RegisterHook} from 'hermes/kit';
+import type {RegisterHook} from 'hermes/kit';
+import {errorMessage, plural} from 'hermes/shared';
 import type {Servers} from './servers.ts';
 import {mcpSettings, serverNames, toolsetOf} from './settings.ts';
 

@@ -1,6 +1,7 @@
 import {join} from 'node:path';
 import type {Tool} from '@modelcontextprotocol/sdk/types.js';
-import {errorMessage, type PluginApi, type PluginSession, readTextIfExists, timerMs, writeFileAtomic} from 'hermes/kit';
+import {type PluginApi, type PluginSession, readTextIfExists, timerMs, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {Connection} from './connection.ts';
 import {checkServer, readServer, type ServerConfig} from './server-config.ts';
 import {mcpSettings} from './settings.ts';

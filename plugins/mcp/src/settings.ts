@@ -1,4 +1,5 @@
-import {defineSettings, type Profile} from 'hermes/kit';
+import type {Profile} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const mcpSettings = defineSettings({
   servers: {key: 'mcp_servers', type: 'data', description: 'MCP servers, by name.'},

@@ -1,13 +1,6 @@
 import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js';
-import {
-  closest,
-  type Image,
-  imageFrom,
-  MAX_IMAGE_BYTES,
-  type ToolDefinition,
-  type ToolOutput,
-  UsageError,
-} from 'hermes/kit';
+import {closest, type Image, type ToolDefinition, type ToolOutput, UsageError} from 'hermes/kit';
+import {imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ServerConfig} from './server-config.ts';
 import {keyOf, toolsetOf} from './settings.ts';
 

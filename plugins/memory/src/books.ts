@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {defineSettings, type Profile, readSmallText} from 'hermes/kit';
+import {type Profile, readSmallText} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const memorySettings = defineSettings({
   memoryEnabled: {key: 'memory.memory_enabled', type: 'boolean', default: true, description: "Keep the agent's notes."},

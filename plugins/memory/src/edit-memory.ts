@@ -1,4 +1,5 @@
-import {HermesError, oneLine, type ToolContext, type ToolOutput, withFileLock} from 'hermes/kit';
+import {HermesError, type ToolContext, type ToolOutput, withFileLock} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {bookOf, lengthOf, readEntries, SEPARATOR, splitEntries, type Target} from './books.ts';
 import {replaceBook} from './history.ts';
 import {findQuotes, type Quote, removeQuote, replaceQuote} from './quote.ts';

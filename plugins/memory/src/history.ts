@@ -1,6 +1,7 @@
 import {existsSync, readdirSync, readFileSync, rmSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {readBytesIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {readBytesIfExists} from 'hermes/shared';
 import type {Book} from './books.ts';
 
 const VERSIONS_KEPT = 200;

@@ -1,4 +1,5 @@
-import {type RegisterHook, shorten} from 'hermes/kit';
+import type {RegisterHook} from 'hermes/kit';
+import {shorten} from 'hermes/shared';
 import {bookOf, memorySettings, readEntries, TARGETS} from './books.ts';
 import type {MemoryArgs} from './edit-memory.ts';
 import type {SearchArgs} from './search-sessions.ts';

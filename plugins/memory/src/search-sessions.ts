@@ -1,13 +1,12 @@
 import {
   HermesError,
   type Message,
-  oneLine,
   type PluginSession,
   type Runtime,
   type SessionInfo,
   type ToolContext,
-  timeZoneOf,
 } from 'hermes/kit';
+import {oneLine, timeZoneOf} from 'hermes/shared';
 
 export interface SearchArgs {
   query?: string;

@@ -1,4 +1,5 @@
-import {errorMessage, type PluginApi, type PluginInfo} from 'hermes/kit';
+import type {PluginApi, PluginInfo} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 
 /** The methods of the API whose first argument says what is added, and the heading for each. */
 const KINDS: Partial<Record<keyof PluginApi, string>> = {

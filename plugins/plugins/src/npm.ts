@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {delimiter, dirname, join} from 'node:path';
-import {HermesError, InterruptedError, runProcess, tail} from 'hermes/kit';
+import {HermesError, runProcess} from 'hermes/kit';
+import {InterruptedError, tail} from 'hermes/shared';
 
 export type Npm = (args: string[], cwd: string) => Promise<void>;
 

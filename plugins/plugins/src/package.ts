@@ -1,7 +1,8 @@
 import {cpSync, existsSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {type Interfaces, Plugin} from '@oclif/core';
-import {errorMessage, HermesError, readTextIfExists, UsageError} from 'hermes/kit';
+import {HermesError, readTextIfExists, UsageError} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 
 /** A plugin's folder gets the kit here, so that it never depends on a registry's package named `hermes`. */
 export const KIT_FOLDER = '.hermes-kit';

@@ -1,4 +1,5 @@
-import {closest, HermesCommand, type PluginInfo, shortPluginName, UsageError} from 'hermes/kit';
+import {closest, HermesCommand, type PluginInfo, UsageError} from 'hermes/kit';
+import {shortPluginName} from 'hermes/shared';
 import {npmIn} from './npm.ts';
 import type {PluginStore} from './store.ts';
 

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {expandHome, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 
 /** Where a plugin comes from: `url` for git, a tarball or a folder, else a package on npm. */
 export type Source = {url: string} | {name: string; tag: string};

@@ -2,7 +2,8 @@ import {existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, w
 import {basename, join, resolve} from 'node:path';
 import type {Config, Interfaces} from '@oclif/core';
 import Plugins, {type Entry} from '@oclif/plugin-plugins/lib/plugins.js';
-import {HermesError, shortPluginName, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {HermesError, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {shortPluginName} from 'hermes/shared';
 import type {Npm} from './npm.ts';
 import {checkPlugin, copyKit, KIT_FOLDER, readJson, readPluginPackage} from './package.ts';
 import type {Source} from './source.ts';

@@ -1,4 +1,5 @@
-import {type Model, type ModelRequest, ProviderError} from 'hermes/kit';
+import type {Model, ModelRequest} from 'hermes/kit';
+import {ProviderError} from 'hermes/shared';
 
 /** A local server may have to load the model first. */
 const PATIENCE_SECONDS = 180;

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, HermesCommand, oneLine} from 'hermes/kit';
+import {formatTable, HermesCommand} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {loadCatalog} from './library/catalog.ts';
 import {type Inventory, inventoryOf, type Summary} from './library/inventory.ts';
 import {type Library, libraryOf} from './library/library.ts';

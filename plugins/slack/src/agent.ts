@@ -1,4 +1,5 @@
-import {type Effect, type PluginApi, type ToolContext, timeZoneOf} from 'hermes/kit';
+import type {Effect, PluginApi, ToolContext} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {checkChannel, findPlace, labelOf, listChannels} from './channels.ts';
 import {Slack} from './client.ts';
 import {formatMessages, parseSince, pull} from './pull.ts';

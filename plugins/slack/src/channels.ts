@@ -1,4 +1,5 @@
-import {closest, errorMessage, oneLine, UsageError} from 'hermes/kit';
+import {closest, UsageError} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import type {Slack} from './client.ts';
 import {channelNotFound, isMissingScope} from './errors.ts';
 import {plainText} from './plain-text.ts';

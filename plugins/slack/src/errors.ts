@@ -1,5 +1,6 @@
 import {WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError} from '@slack/web-api';
-import {errorCode, errorMessage, HermesError, oneLine, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {errorCode, errorMessage, oneLine} from 'hermes/shared';
 
 const TOKEN_ERRORS = ['invalid_auth', 'not_authed', 'token_revoked', 'token_expired', 'account_inactive'];
 const INVITE = "Type /invite and the app's name in that channel.";

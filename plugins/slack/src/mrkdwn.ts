@@ -1,4 +1,4 @@
-import {displayWidth} from 'hermes/kit';
+import {displayWidth} from 'hermes/shared';
 import {Marked, type MarkedToken, type Token, type Tokens} from 'marked';
 
 export const FENCE = '```';

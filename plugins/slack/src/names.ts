@@ -1,4 +1,4 @@
-import {errorCode, errorMessage} from 'hermes/kit';
+import {errorCode, errorMessage} from 'hermes/shared';
 import {channelName} from './channels.ts';
 import type {Slack} from './client.ts';
 import {isMissingScope} from './errors.ts';

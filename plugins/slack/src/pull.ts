@@ -1,4 +1,5 @@
-import {oneLine, parseDeadline, type TimeZone, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {oneLine, parseDeadline, type TimeZone} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {type Content, textOf} from './message-text.ts';

@@ -1,16 +1,8 @@
 import {readFileSync, statSync} from 'node:fs';
 import {basename} from 'node:path';
 import {stripVTControlCharacters} from 'node:util';
-import {
-  decodeText,
-  describeError,
-  detectEncoding,
-  errorCode,
-  errorMessage,
-  HermesError,
-  plural,
-  UsageError,
-} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {decodeText, describeError, detectEncoding, errorCode, errorMessage, plural} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {toMrkdwn} from './mrkdwn.ts';

@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 export const slackSettings = defineSettings({
   token: {

@@ -1,12 +1,5 @@
-import {
-  type AccountLimit,
-  errorMessage,
-  formatTable,
-  type ModelCatalog,
-  type PluginApi,
-  type TimeZone,
-  timeZoneOf,
-} from 'hermes/kit';
+import {type AccountLimit, formatTable, type ModelCatalog, type PluginApi} from 'hermes/kit';
+import {errorMessage, type TimeZone, timeZoneOf} from 'hermes/shared';
 import {describeBudget, sharedBudgets} from './budgets.ts';
 import {bar} from './charts.ts';
 import type {Layout} from './layout.ts';

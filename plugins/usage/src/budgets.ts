@@ -1,14 +1,5 @@
-import {
-  formatUsd,
-  groupDigits,
-  HermesError,
-  type PlannedCall,
-  type Profile,
-  plural,
-  shellQuote,
-  timeZoneOf,
-  UsageError,
-} from 'hermes/kit';
+import {HermesError, type PlannedCall, type Profile, UsageError} from 'hermes/kit';
+import {formatUsd, groupDigits, plural, shellQuote, timeZoneOf} from 'hermes/shared';
 import {settings} from './settings.ts';
 import type {Spending} from './spending.ts';
 

@@ -1,4 +1,5 @@
-import {formatTable, groupDigits, type Profile, plural, timeZoneOf} from 'hermes/kit';
+import {formatTable, type Profile} from 'hermes/kit';
+import {groupDigits, plural, timeZoneOf} from 'hermes/shared';
 import {bar, sparkline} from './charts.ts';
 import type {Layout} from './layout.ts';
 import {Ledger} from './ledger.ts';

@@ -1,6 +1,7 @@
 import {appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readSync, statSync} from 'node:fs';
 import {join} from 'node:path';
-import {type AccountLimit, errorCode, type TimeZone, type TokenCounts} from 'hermes/kit';
+import type {AccountLimit, TokenCounts} from 'hermes/kit';
+import {errorCode, type TimeZone} from 'hermes/shared';
 
 /** One model call. `at` comes first, which is how a record is found after a torn one. */
 export interface CallRecord extends TokenCounts {

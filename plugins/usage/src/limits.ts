@@ -1,4 +1,5 @@
-import {type AccountLimit, formatUsd, groupDigits} from 'hermes/kit';
+import type {AccountLimit} from 'hermes/kit';
+import {formatUsd, groupDigits} from 'hermes/shared';
 import {hasReached} from './budgets.ts';
 
 const WARNING_PERCENTS = [95, 80];

@@ -1,16 +1,14 @@
 import {
   type AccountLimit,
   type BrokenAttempt,
-  errorMessage,
   type GenerateOptions,
   HermesError,
   type Model,
   type PlannedCall,
   type PluginApi,
   type PluginSession,
-  toTokenCounts,
-  withGenerate,
 } from 'hermes/kit';
+import {errorMessage, toTokenCounts, withGenerate} from 'hermes/shared';
 import {type Budget, describeBudget, enforce, sharedBudgets, UNITS} from './budgets.ts';
 import {type CallRecord, Ledger} from './ledger.ts';
 import {describeLimit, markReached} from './limits.ts';

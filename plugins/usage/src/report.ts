@@ -1,4 +1,5 @@
-import {formatTable, groupDigits, type TimeZone} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {groupDigits, type TimeZone} from 'hermes/shared';
 import {bar} from './charts.ts';
 import type {CallRecord, Ledger} from './ledger.ts';
 import {type Figures, formatCost, formatTokens, Groups, Totals} from './totals.ts';

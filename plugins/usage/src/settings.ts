@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 const dollars = {type: 'number', min: 0} as const;
 const tokens = {type: 'integer', min: 0} as const;

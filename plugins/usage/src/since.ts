@@ -1,4 +1,5 @@
-import {type TimeZone, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import type {TimeZone} from 'hermes/shared';
 
 /** Undefined stands for all time. */
 export function parseSince(text: string, now: Date, zone: TimeZone): Date | undefined {

@@ -1,4 +1,5 @@
-import {groupDigits, type PluginApi, plural, type SlashContext, timeZoneOf, UsageError} from 'hermes/kit';
+import {type PluginApi, type SlashContext, UsageError} from 'hermes/kit';
+import {groupDigits, plural, timeZoneOf} from 'hermes/shared';
 import {formatAllowances, readAllowances} from './allowances.ts';
 import {formatInsights, gatherInsights, MOST_DAYS} from './insights.ts';
 import {formatList} from './layout.ts';

@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {readTextIfExists, type TimeZone, writeFileAtomic} from 'hermes/kit';
+import {readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import type {TimeZone} from 'hermes/shared';
 import type {CallRecord, Ledger} from './ledger.ts';
 
 export interface Spent {

@@ -1,4 +1,4 @@
-import {formatUsd, groupDigits, plural} from 'hermes/kit';
+import {formatUsd, groupDigits, plural} from 'hermes/shared';
 import type {CallRecord} from './ledger.ts';
 
 export class Totals {

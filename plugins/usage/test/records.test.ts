@@ -1,6 +1,6 @@
 import {appendFileSync, existsSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {TimeZone} from 'hermes/kit';
+import {TimeZone} from 'hermes/shared';
 import {expect, test} from 'vitest';
 import {chunk, DONE} from '../../../test/support/openai-wire.ts';
 import {sandbox, temporaryFolder} from '../../../test/support/sandbox.ts';

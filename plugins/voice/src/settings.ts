@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 const optional = (key: string, description: string) => ({key, type: 'string', description}) as const;
 const text = (key: string, value: string, description: string) =>

@@ -1,4 +1,5 @@
-import {describeError, loadDownloads, type ObtainOptions, type PluginApi, UsageError} from 'hermes/kit';
+import {loadDownloads, type ObtainOptions, type PluginApi, UsageError} from 'hermes/kit';
+import {describeError} from 'hermes/shared';
 import {ALIASES, BUILT_IN} from './providers/index.ts';
 import {voiceSettings} from './settings.ts';
 import type {Direction, Provider, Providers} from './types.ts';

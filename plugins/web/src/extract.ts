@@ -1,4 +1,5 @@
-import {decodeText, errorMessage, HermesError, head, type ToolOutput} from 'hermes/kit';
+import {HermesError, type ToolOutput} from 'hermes/kit';
+import {decodeText, errorMessage, head} from 'hermes/shared';
 import {type Fetched, fetchPage, refuseSecrets, type WebContext} from './fetch.ts';
 import {toMarkdown} from './markdown.ts';
 

@@ -1,4 +1,5 @@
-import {HermesError, oneLine, type Profile, UsageError} from 'hermes/kit';
+import {HermesError, type Profile, UsageError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {fetchPage, refuseSecrets, type WebContext} from './fetch.ts';
 import {parse} from './markdown.ts';
 import {webSettings} from './settings.ts';

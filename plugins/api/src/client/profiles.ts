@@ -1,4 +1,5 @@
-import {describeError, type ModelCatalog} from 'hermes/kit';
+import type {ModelCatalog} from 'hermes/kit';
+import {describeError} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Agent} from '../agent.ts';
 import {renameProfileIn} from '../database.ts';

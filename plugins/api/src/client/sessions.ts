@@ -1,4 +1,5 @@
-import {errorCode, HermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {errorCode} from 'hermes/shared';
 import * as z from 'zod/mini';
 import {listAudit} from '../audit.ts';
 import {forgetSession} from '../database.ts';

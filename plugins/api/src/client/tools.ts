@@ -1,4 +1,4 @@
-import {errorMessage} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import * as z from 'zod/mini';
 import {type Agent, HOST_TOOLSET} from '../agent.ts';
 import {listAudit} from '../audit.ts';

@@ -1,7 +1,8 @@
 import {once} from 'node:events';
 import {join} from 'node:path';
 import {Flags} from '@oclif/core';
-import {ExitCode, errorMessage, HermesCommand} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {ExitCode, errorMessage} from 'hermes/shared';
 import {EDITABLE, type Grant} from '../caller.ts';
 import {settings} from '../settings.ts';
 

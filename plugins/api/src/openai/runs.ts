@@ -1,4 +1,5 @@
-import {APPROVAL_CHOICES, HermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {APPROVAL_CHOICES} from 'hermes/shared';
 import * as z from 'zod/mini';
 import {snakeKeys} from '../keys.ts';
 import {name, route} from '../route.ts';

@@ -1,4 +1,5 @@
-import {plural, type ToolContext, type ToolDefinition, type ToolOutput, timerMs} from 'hermes/kit';
+import {type ToolContext, type ToolDefinition, type ToolOutput, timerMs} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import * as z from 'zod/mini';
 import {HOST_TOOLSET} from '../agent.ts';
 import {text} from '../route.ts';

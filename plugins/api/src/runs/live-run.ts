@@ -1,4 +1,5 @@
-import {APPROVAL_CHOICES, errorMessage, oneLine, type RuntimeEvent} from 'hermes/kit';
+import type {RuntimeEvent} from 'hermes/kit';
+import {APPROVAL_CHOICES, errorMessage, oneLine} from 'hermes/shared';
 import type {Agent, Holder} from '../agent.ts';
 import type {Database} from '../database.ts';
 import {EventLog} from './event-log.ts';

@@ -1,14 +1,5 @@
-import {
-  describeError,
-  errorMessage,
-  HermesError,
-  type Image,
-  InterruptedError,
-  type Params,
-  type Profile,
-  type Response,
-  type SessionOptions,
-} from 'hermes/kit';
+import {HermesError, type Image, type Params, type Profile, type Response, type SessionOptions} from 'hermes/kit';
+import {describeError, errorMessage, InterruptedError} from 'hermes/shared';
 import type {Agent} from '../agent.ts';
 import type {Agents} from '../agents.ts';
 import type {Database} from '../database.ts';

@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {describeError, liveHolder, newClaim} from 'hermes/kit';
+import {describeError, liveHolder, newClaim} from 'hermes/shared';
 import {sql} from 'kysely';
 import type {Database} from '../database.ts';
 import {notFound} from '../route.ts';

@@ -1,6 +1,7 @@
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {confirm, HermesCommand, plural, shellQuote} from 'hermes/kit';
+import {confirm, HermesCommand} from 'hermes/kit';
+import {plural, shellQuote} from 'hermes/shared';
 import {homeOf} from '../home.ts';
 import {restore} from '../restore.ts';
 

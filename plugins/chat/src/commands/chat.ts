@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {canAsk, HermesCommand, UsageError} from 'hermes/kit';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {canAsk} from 'hermes/shared';
 import {chatFlags} from '../flags.ts';
 import {isStdinConnected} from '../scripting/stdin.ts';
 

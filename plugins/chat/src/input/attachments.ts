@@ -1,7 +1,8 @@
 import {readdirSync, readFileSync, type Stats, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
-import {decodeText, errorMessage, expandHome, type Image, imageFrom, MAX_IMAGE_BYTES, UsageError} from 'hermes/kit';
+import {type Image, UsageError} from 'hermes/kit';
+import {decodeText, errorMessage, expandHome, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import {checkedImage} from './image.ts';
 
 /** About 64,000 tokens. The agent can search a larger file and read parts of it. */

@@ -1,6 +1,7 @@
 import {readdirSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
-import {expandHome, type SlashCommandInfo} from 'hermes/kit';
+import type {SlashCommandInfo} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 
 export interface Completion {
   label: string;

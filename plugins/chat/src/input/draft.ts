@@ -1,6 +1,7 @@
 import {Editor, type EditorTheme} from '@earendil-works/pi-tui/dist/components/editor.js';
 import type {TUI} from '@earendil-works/pi-tui/dist/tui.js';
-import {displayWidth, inert} from 'hermes/kit';
+import {inert} from 'hermes/kit';
+import {displayWidth} from 'hermes/shared';
 import type {Key} from '../terminal/keys.ts';
 import type {Frame} from '../terminal/live-region.ts';
 

@@ -1,6 +1,6 @@
 import {appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync} from 'node:fs';
 import {join} from 'node:path';
-import {decodeText} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 
 const READ_BYTES = 256_000;
 /** Anything longer was pasted, and would crowd out what was typed. */

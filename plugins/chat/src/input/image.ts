@@ -1,4 +1,5 @@
-import {type Image, imageFrom, MAX_IMAGE_BYTES, UsageError} from 'hermes/kit';
+import {type Image, UsageError} from 'hermes/kit';
+import {imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 
 /** Undefined when the bytes are no image. */
 export function checkedImage(bytes: Buffer, name: string): Image | undefined {

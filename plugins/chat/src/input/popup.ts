@@ -1,4 +1,4 @@
-import {oneLine} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {padEnd, truncate, visibleWidth} from '../render/wrap.ts';
 import type {Theme} from '../skins/index.ts';
 import type {Completion, Completions} from './completions.ts';

@@ -1,4 +1,5 @@
-import {errorMessage, type RuntimeEvent} from 'hermes/kit';
+import type {RuntimeEvent} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {QuestionKind} from '../input/routing.ts';
 import {wrap} from '../render/wrap.ts';
 import type {Chat} from '../repl/chat.ts';

@@ -1,5 +1,5 @@
 import {PassThrough, Writable} from 'node:stream';
-import {graphemes} from 'hermes/kit';
+import {graphemes} from 'hermes/shared';
 import {hang, stripAnsi, visibleWidth} from '../render/wrap.ts';
 import type {Key} from '../terminal/keys.ts';
 import type {Frame} from '../terminal/live-region.ts';

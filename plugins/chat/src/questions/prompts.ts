@@ -1,6 +1,7 @@
 import type {Readable, Writable} from 'node:stream';
 import {input, password, Separator, search, select} from '@inquirer/prompts';
-import {type Choice, inert, oneLine, type RuntimeEvent, shorten} from 'hermes/kit';
+import {type Choice, inert, type RuntimeEvent} from 'hermes/kit';
+import {oneLine, shorten} from 'hermes/shared';
 import {diffLines} from '../render/diff.ts';
 import {hang, wrap} from '../render/wrap.ts';
 import type {Theme} from '../skins/index.ts';

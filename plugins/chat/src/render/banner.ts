@@ -1,5 +1,5 @@
 import {homedir} from 'node:os';
-import {isInside, oneLine, plural} from 'hermes/kit';
+import {isInside, oneLine, plural} from 'hermes/shared';
 import type {Theme} from '../skins/index.ts';
 import {formatTokens} from './format.ts';
 import {hang, padEnd, truncate, truncateStart, visibleWidth, wrap} from './wrap.ts';

@@ -1,4 +1,5 @@
-import {head, inert, plural} from 'hermes/kit';
+import {inert} from 'hermes/kit';
+import {head, plural} from 'hermes/shared';
 import type {Theme} from '../skins/index.ts';
 import {hang, truncate, truncateStart, wrap} from './wrap.ts';
 

@@ -1,4 +1,5 @@
-import {head, inert, tail} from 'hermes/kit';
+import {inert} from 'hermes/kit';
+import {head, tail} from 'hermes/shared';
 import type {Theme} from '../skins/index.ts';
 import {type Block, type OpenItems, readBlock} from './block.ts';
 import {type Fence, openFence} from './fence.ts';

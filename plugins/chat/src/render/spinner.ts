@@ -1,4 +1,4 @@
-import {oneLine} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Theme} from '../skins/theme.ts';
 import {formatDuration} from './format.ts';
 import {truncate, visibleWidth} from './wrap.ts';

@@ -1,4 +1,4 @@
-import {oneLine} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {ColorKey, Theme} from '../skins/index.ts';
 import {formatCost, formatDuration, formatTokens} from './format.ts';
 import {truncate, visibleWidth} from './wrap.ts';

@@ -1,4 +1,5 @@
-import {type EventBody, oneLine} from 'hermes/kit';
+import type {EventBody} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Theme} from '../skins/index.ts';
 import {padEnd, truncate, truncateStart, visibleWidth} from './wrap.ts';
 

@@ -1,4 +1,4 @@
-import {displayWidth, graphemes, head} from 'hermes/kit';
+import {displayWidth, graphemes, head} from 'hermes/shared';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour sequences start with ESC
 const SGR = /(\x1b\[[\d;]*m)/g;

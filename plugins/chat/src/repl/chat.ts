@@ -1,6 +1,4 @@
 import {
-  ExitCode,
-  errorMessage,
   HermesError,
   type Host,
   type Method,
@@ -12,6 +10,7 @@ import {
   type SessionState,
   type SlashCommandInfo,
 } from 'hermes/kit';
+import {ExitCode, errorMessage} from 'hermes/shared';
 import {Composer} from '../input/composer.ts';
 import {appendHistory, fitsHistory, readHistory} from '../input/history.ts';
 import {isRequest, QuestionDesk} from '../questions/desk.ts';

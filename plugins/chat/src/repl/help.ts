@@ -1,4 +1,5 @@
-import {oneLine, type SlashCommandInfo} from 'hermes/kit';
+import type {SlashCommandInfo} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {hang, padEnd, visibleWidth, wrap} from '../render/wrap.ts';
 import type {Theme} from '../skins/index.ts';
 import {aboutOf, helpSections, usageOf} from '../slash/info.ts';

@@ -1,4 +1,4 @@
-import {ExitCode} from 'hermes/kit';
+import {ExitCode} from 'hermes/shared';
 import {CONFIRM_EXIT_MS, routeCtrlC, routeEnter} from '../input/routing.ts';
 import type {Key} from '../terminal/keys.ts';
 import type {Chat} from './chat.ts';

@@ -1,4 +1,4 @@
-import {oneLine, plural} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {statusBar} from '../render/status-bar.ts';
 import {truncate} from '../render/wrap.ts';
 import type {Frame} from '../terminal/live-region.ts';

@@ -1,4 +1,5 @@
-import {inert, oneLine, type RuntimeEvent, shorten} from 'hermes/kit';
+import {inert, type RuntimeEvent} from 'hermes/kit';
+import {oneLine, shorten} from 'hermes/shared';
 import {diffLines} from '../render/diff.ts';
 import {spinnerLine} from '../render/spinner.ts';
 import {toolLine, toolLook} from '../render/tool-line.ts';

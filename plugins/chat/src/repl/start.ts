@@ -1,6 +1,7 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import type {Config} from '@oclif/core';
-import {ExitCode, errorCode, type Host, inert, type SessionState} from 'hermes/kit';
+import {type Host, inert, type SessionState} from 'hermes/kit';
+import {ExitCode, errorCode} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {readImageFile} from '../input/attachments.ts';
 import {openSession} from '../open-session.ts';

@@ -1,4 +1,5 @@
-import {describeError, inert, type Message, shorten} from 'hermes/kit';
+import {inert, type Message} from 'hermes/kit';
+import {describeError, shorten} from 'hermes/shared';
 import {imageBadges} from '../input/composer.ts';
 import type {MarkdownStream} from '../render/markdown.ts';
 import {PACER_TICK_MS, Pacer} from '../render/pacer.ts';

@@ -1,5 +1,6 @@
 import {closeSync, openSync, readSync} from 'node:fs';
-import {decodeText, errorCode, errorMessage, type Image, type JsonSchema, UsageError} from 'hermes/kit';
+import {type Image, type JsonSchema, UsageError} from 'hermes/kit';
+import {decodeText, errorCode, errorMessage} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {checkedImage} from '../input/image.ts';
 import type {Prompt} from './script.ts';

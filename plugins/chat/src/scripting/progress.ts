@@ -1,4 +1,5 @@
-import {inert, oneLine} from 'hermes/kit';
+import {inert} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 
 /** Lines on stderr, above a spinner where there is a terminal to show one. */
 export interface Progress {

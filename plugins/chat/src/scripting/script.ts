@@ -1,4 +1,5 @@
-import {canAsk, ExitCode, type Host, InterruptedError, type Params, type Response, trapInterrupts} from 'hermes/kit';
+import type {Host, Params, Response} from 'hermes/kit';
+import {canAsk, ExitCode, InterruptedError, trapInterrupts} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {openSession} from '../open-session.ts';
 import {readOutputSchema, readPrompt} from './input.ts';

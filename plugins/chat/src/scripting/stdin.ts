@@ -1,6 +1,7 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
-import {detectEncoding, readAtMost, UsageError} from 'hermes/kit';
+import {readAtMost, UsageError} from 'hermes/kit';
+import {detectEncoding} from 'hermes/shared';
 import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;

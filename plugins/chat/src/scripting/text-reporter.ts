@@ -1,4 +1,5 @@
-import {inert, oneLine, type Runtime, type RuntimeEvent} from 'hermes/kit';
+import {inert, type Runtime, type RuntimeEvent} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import type {Request} from '../questions/prompts.ts';
 import {openProgress} from './progress.ts';

@@ -1,14 +1,7 @@
 import {statSync, writeFileSync} from 'node:fs';
 import {resolve} from 'node:path';
-import {
-  errorMessage,
-  noUsage,
-  type RuntimeEvent,
-  type TokenCounts,
-  toTokenCounts,
-  UsageError,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {type RuntimeEvent, type TokenCounts, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorMessage, noUsage, toTokenCounts} from 'hermes/shared';
 
 /** Adds up the model calls of this process. */
 export class UsageTally {

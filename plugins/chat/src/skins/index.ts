@@ -1,6 +1,7 @@
 import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorCode, errorMessage, inert, oneLine, type Profile, UsageError} from 'hermes/kit';
+import {inert, type Profile, UsageError} from 'hermes/kit';
+import {errorCode, errorMessage, oneLine} from 'hermes/shared';
 import {colorDepth} from './color.ts';
 import {DEFAULT_SKIN, type Skin} from './default-skin.ts';
 import {skinSettings} from './settings.ts';

@@ -1,5 +1,6 @@
 import {statSync} from 'node:fs';
-import {errorMessage, inert, oneLine, readTextIfExists, UsageError} from 'hermes/kit';
+import {inert, readTextIfExists, UsageError} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import {CORE_SCHEMA, load, mergeTag} from 'js-yaml';
 import {SPINNER_FRAMES} from '../render/spinner.ts';
 import {DEFAULT_SKIN, type Skin} from './default-skin.ts';

@@ -1,4 +1,4 @@
-import {errorMessage, oneLine, plural} from 'hermes/kit';
+import {errorMessage, oneLine, plural} from 'hermes/shared';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';
 import {openSibling} from './sessions.ts';

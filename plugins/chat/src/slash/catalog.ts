@@ -1,11 +1,6 @@
 import type {Config} from '@oclif/core';
-import {
-  PERMISSION_MODES,
-  type PluginApi,
-  type SlashCommand,
-  type SlashCommandInfo,
-  type SlashContext,
-} from 'hermes/kit';
+import type {PluginApi, SlashCommand, SlashCommandInfo, SlashContext} from 'hermes/kit';
+import {PERMISSION_MODES} from 'hermes/shared';
 import {chatSettings, TOOL_PROGRESS} from '../settings.ts';
 import type {ChatState} from '../state.ts';
 

@@ -1,15 +1,7 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
-import {
-  errorCode,
-  errorMessage,
-  expandHome,
-  HermesError,
-  type Message,
-  mapStrings,
-  oneLine,
-  type Results,
-} from 'hermes/kit';
+import {HermesError, type Message, type Results} from 'hermes/kit';
+import {errorCode, errorMessage, expandHome, mapStrings, oneLine} from 'hermes/shared';
 import {attachmentsIn} from '../input/attachments.ts';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';

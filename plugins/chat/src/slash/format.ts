@@ -1,4 +1,5 @@
-import {displayWidth, groupDigits, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {displayWidth, groupDigits} from 'hermes/shared';
 
 /** Labels with their values lined up beside them. */
 export function columns(rows: readonly (readonly [string, string])[]): string {

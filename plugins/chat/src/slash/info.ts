@@ -1,4 +1,5 @@
-import {plural, type SlashCommandInfo} from 'hermes/kit';
+import type {SlashCommandInfo} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import type {Handler} from './catalog.ts';
 import {columns, count, groupBy} from './format.ts';
 

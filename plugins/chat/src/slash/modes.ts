@@ -1,4 +1,5 @@
-import {PERMISSION_MODES, type PermissionMode, UsageError} from 'hermes/kit';
+import {type PermissionMode, UsageError} from 'hermes/kit';
+import {PERMISSION_MODES} from 'hermes/shared';
 import type {Handler} from './catalog.ts';
 import {requireChoice} from './format.ts';
 

@@ -1,4 +1,5 @@
-import {errorMessage, oneLine, type PluginApi, type Profile} from 'hermes/kit';
+import type {PluginApi, Profile} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import {chatSettings} from '../settings.ts';
 import type {Handler} from './catalog.ts';
 import {requireChoice} from './format.ts';

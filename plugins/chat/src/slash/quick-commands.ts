@@ -1,4 +1,5 @@
-import {oneLine, type PluginApi, type SlashCommand, UsageError} from 'hermes/kit';
+import {type PluginApi, type SlashCommand, UsageError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {runShell} from './shell.ts';
 
 const TIMEOUT_MS = 30_000;

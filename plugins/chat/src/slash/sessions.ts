@@ -1,4 +1,5 @@
-import {oneLine, plural, type SessionInfo, type SessionOptions} from 'hermes/kit';
+import type {SessionInfo, SessionOptions} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import type {Handler} from './catalog.ts';
 import {defaultInstructions} from './personality.ts';
 

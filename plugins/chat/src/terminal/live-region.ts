@@ -1,5 +1,5 @@
 import {stripVTControlCharacters} from 'node:util';
-import {displayWidth} from 'hermes/kit';
+import {displayWidth} from 'hermes/shared';
 
 export interface Frame {
   /** Each is narrower than the screen. */

@@ -1,7 +1,7 @@
 import {createHash} from 'node:crypto';
 import {readFileSync, readlinkSync} from 'node:fs';
 import {dirname} from 'node:path';
-import {onDisk} from 'hermes/kit';
+import {onDisk} from 'hermes/shared';
 
 /** What is at one path. */
 export interface Entry {

@@ -1,4 +1,4 @@
-import {onDisk} from 'hermes/kit';
+import {onDisk} from 'hermes/shared';
 
 /** A pattern with more could take very long to match. Leaving it out only means that more is saved. */
 const MOST_WILDCARDS = 5;

@@ -1,5 +1,5 @@
 import {readdirSync} from 'node:fs';
-import {isEscaped, listFolder, nameFromBytes, onDisk} from 'hermes/kit';
+import {isEscaped, listFolder, nameFromBytes, onDisk} from 'hermes/shared';
 
 /** The path that these bytes spell, given as a Latin-1 string. */
 export function pathFrom(latin1: string): string {

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {dirname} from 'node:path';
-import {errorCode, errorMessage, onDisk} from 'hermes/kit';
+import {errorCode, errorMessage, onDisk} from 'hermes/shared';
 import {type Change, hasSameContent} from './changes.ts';
 import {type Entry, hasContent, isHeld} from './entries.ts';
 import {isBehindLink, pacer} from './scan.ts';

@@ -1,6 +1,7 @@
 import {lstatSync, type Stats} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {errorCode, expandHome, isInside, onDisk, type Profile, resolveLinks} from 'hermes/kit';
+import type {Profile} from 'hermes/kit';
+import {errorCode, expandHome, isInside, onDisk, resolveLinks} from 'hermes/shared';
 import {limitsOf} from '../settings.ts';
 import {bare, type Entries, type Entry, entryAt, hasContent, isHeld, isUnknown, newsIn, stampOf} from './entries.ts';
 import {IgnoreRules} from './ignore-rules.ts';

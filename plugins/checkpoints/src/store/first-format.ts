@@ -1,5 +1,5 @@
 import {lstatSync} from 'node:fs';
-import {onDisk} from 'hermes/kit';
+import {onDisk} from 'hermes/shared';
 import {bare, type Entries, type Entry, isHeld} from '../folder/entries.ts';
 import {pathFrom} from '../folder/names.ts';
 import type {GitObjects} from './git-objects.ts';

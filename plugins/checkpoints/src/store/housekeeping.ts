@@ -1,6 +1,7 @@
 import {existsSync, readdirSync, rmSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {errorCode, type Profile, withFileLock} from 'hermes/kit';
+import {type Profile, withFileLock} from 'hermes/kit';
+import {errorCode} from 'hermes/shared';
 import {limitsOf} from '../settings.ts';
 import {allStores, keyOf, type Location, locationOf, type Use, useOf} from './location.ts';
 

@@ -1,7 +1,8 @@
 import {randomBytes} from 'node:crypto';
 import {existsSync, readdirSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorCode, oneLine, type PluginApi, withFileLock} from 'hermes/kit';
+import {type PluginApi, withFileLock} from 'hermes/kit';
+import {errorCode, oneLine} from 'hermes/shared';
 import {sql} from 'kysely';
 import {blobOf, type Entries, type Entry, hasContent, hasSameStamp, newsIn, readContent} from '../folder/entries.ts';
 import {Repository} from '../folder/repository.ts';

@@ -1,5 +1,6 @@
 import type {ContentBlock, SessionUpdate} from '@agentclientprotocol/sdk/unstable';
-import {type Image, imageFrom, MAX_IMAGE_BYTES, type Message, UsageError} from 'hermes/kit';
+import {type Image, type Message, UsageError} from 'hermes/kit';
+import {imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ToolCalls} from './tool-calls.ts';
 
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';

@@ -8,14 +8,8 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk/unstable';
-import {
-  PERMISSION_MODES,
-  type PermissionMode,
-  type PluginApi,
-  resolveLinks,
-  type SessionState,
-  UsageError,
-} from 'hermes/kit';
+import {type PermissionMode, type PluginApi, type SessionState, UsageError} from 'hermes/kit';
+import {PERMISSION_MODES, resolveLinks} from 'hermes/shared';
 import {INTERNAL_ERROR, rpcError, SERVER_ERROR} from '../errors.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import type {Editor} from './editor.ts';

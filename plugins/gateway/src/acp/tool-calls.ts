@@ -1,7 +1,7 @@
 import {resolve} from 'node:path';
 import type {SessionUpdate, ToolCallContent, ToolKind} from '@agentclientprotocol/sdk/unstable';
 import {parsePatch} from 'diff';
-import {expandHome, oneLine} from 'hermes/kit';
+import {expandHome, oneLine} from 'hermes/shared';
 
 interface Call {
   tool_id: string;

@@ -1,4 +1,5 @@
-import {APPROVAL_CHOICES, type PluginApi, type RuntimeEvent, UsageError} from 'hermes/kit';
+import {type PluginApi, type RuntimeEvent, UsageError} from 'hermes/kit';
+import {APPROVAL_CHOICES} from 'hermes/shared';
 import {rpcError} from '../errors.ts';
 import {MAX_UNREAD_BYTES} from '../limits.ts';
 import {OwnSessions} from '../own-sessions.ts';

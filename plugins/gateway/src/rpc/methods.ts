@@ -1,6 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import {setImmediate} from 'node:timers/promises';
-import {oneLine, type Params, type SlashCommandInfo, UsageError} from 'hermes/kit';
+import {type Params, type SlashCommandInfo, UsageError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {type Client, type Method, optionalText, text} from './call.ts';
 import {type Fields, isFields} from './peer.ts';
 import {sessionMethods} from './session-methods.ts';

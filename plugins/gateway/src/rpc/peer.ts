@@ -1,4 +1,5 @@
-import {errorMessage, HermesError, requestExcess, UsageError} from 'hermes/kit';
+import {HermesError, requestExcess, UsageError} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {rpcError} from '../errors.ts';
 import {MAX_OPEN_REQUESTS} from '../limits.ts';
 

@@ -1,14 +1,5 @@
-import {
-  describeDenial,
-  errorMessage,
-  isUnchosenDenial,
-  type LifecycleEvents,
-  type LifecycleResult,
-  type PluginApi,
-  type PluginSession,
-  plural,
-  type Response,
-} from 'hermes/kit';
+import type {LifecycleEvents, LifecycleResult, PluginApi, PluginSession, Response} from 'hermes/kit';
+import {describeDenial, errorMessage, isUnchosenDenial, plural} from 'hermes/shared';
 import {activeGoal, type StandingGoal, saveGoal, wording} from './state.ts';
 import {verdictOn} from './verdict.ts';
 

@@ -1,4 +1,5 @@
-import {HermesError, type LifecycleEvents, oneLine, type PluginApi, shorten, tail} from 'hermes/kit';
+import {HermesError, type LifecycleEvents, type PluginApi} from 'hermes/kit';
+import {oneLine, shorten, tail} from 'hermes/shared';
 import {runCheck} from '../shell.ts';
 import {type StandingGoal, wording} from './state.ts';
 

@@ -1,4 +1,5 @@
-import {HermesError, type PluginApi, shorten} from 'hermes/kit';
+import {HermesError, type PluginApi} from 'hermes/kit';
+import {shorten} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';
 import {insertTask} from '../board/create.ts';

@@ -1,4 +1,5 @@
-import {type PluginApi, runProcess, type SlashContext, shorten, UsageError} from 'hermes/kit';
+import {type PluginApi, runProcess, type SlashContext, UsageError} from 'hermes/kit';
+import {shorten} from 'hermes/shared';
 import {kanbanSettings} from '../settings.ts';
 
 const LISTED = '50';

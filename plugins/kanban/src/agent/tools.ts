@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {type Effect, type PluginApi, plural, type TimeZone, type ToolContext} from 'hermes/kit';
+import type {Effect, PluginApi, ToolContext} from 'hermes/kit';
+import {plural, type TimeZone} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {createTask, defaultWorkspace} from '../board/create.ts';
 import {addComment, editTask} from '../board/edit.ts';

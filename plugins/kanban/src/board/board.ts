@@ -1,4 +1,5 @@
-import {errorCode, HermesError, type Profile, type TimeZone, timeZoneOf} from 'hermes/kit';
+import {HermesError, type Profile} from 'hermes/kit';
+import {errorCode, type TimeZone, timeZoneOf} from 'hermes/shared';
 import type {Updateable} from 'kysely';
 import type {Db, Engine} from './engine.ts';
 import type {BoardLocation, WorkerIdentity} from './location.ts';

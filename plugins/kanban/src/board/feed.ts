@@ -1,4 +1,4 @@
-import {isHermesError} from 'hermes/kit';
+import {isHermesError} from 'hermes/shared';
 import type {Board} from './board.ts';
 import {parseJson} from './model.ts';
 

@@ -1,5 +1,6 @@
 import {isAbsolute, resolve} from 'node:path';
-import {expandHome, oneLine, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {expandHome, oneLine} from 'hermes/shared';
 import type {TaskRow} from './model.ts';
 
 export const LIMITS = {title: 1000, name: 200, text: 1_000_000, command: 10_000, labels: 50} as const;

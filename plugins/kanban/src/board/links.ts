@@ -1,4 +1,5 @@
-import {HermesError, oneLine} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {sql} from 'kysely';
 import type {Board, Transaction} from './board.ts';
 import type {Db} from './engine.ts';

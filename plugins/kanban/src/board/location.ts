@@ -1,6 +1,7 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {expandHome, type Profile, readTextIfExists, UsageError} from 'hermes/kit';
+import {type Profile, readTextIfExists, UsageError} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import {kanbanSettings} from '../settings.ts';
 
 export const DEFAULT_BOARD = 'default';

@@ -1,4 +1,5 @@
-import {HermesError, oneLine} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Db} from './engine.ts';
 import type {TaskRow} from './model.ts';
 

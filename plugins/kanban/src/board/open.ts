@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorMessage, HermesError, type OpenDatabase, type PluginApi, type Profile} from 'hermes/kit';
+import {HermesError, type OpenDatabase, type PluginApi, type Profile} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {Board, type Change} from './board.ts';
 import {type Db, type Engine, openSqlite} from './engine.ts';
 import {type BoardLocation, currentSlug, DEFAULT_BOARD, locateBoard, workerOf} from './location.ts';

@@ -1,4 +1,5 @@
-import {errorCode, errorMessage, HermesError, isHermesError, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {errorCode, errorMessage, isHermesError} from 'hermes/shared';
 import {CompiledQuery, Kysely, PostgresDialect, sql} from 'kysely';
 import pg from 'pg';
 import {type ColumnRow, type Engine, groupColumns} from './engine.ts';

@@ -1,5 +1,6 @@
 import {hostname} from 'node:os';
-import {HermesError, jsonExcess, shorten} from 'hermes/kit';
+import {HermesError, jsonExcess} from 'hermes/kit';
+import {shorten} from 'hermes/shared';
 import {type Expression, type SqlBool, sql} from 'kysely';
 import {type Board, staleRun, type Transaction} from './board.ts';
 import {invalid, optionalText, storable} from './fields.ts';

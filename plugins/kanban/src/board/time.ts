@@ -1,4 +1,4 @@
-import {oneLine, parseDeadline, type TimeZone} from 'hermes/kit';
+import {oneLine, parseDeadline, type TimeZone} from 'hermes/shared';
 import {invalid} from './fields.ts';
 
 const UNITS = {second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800};

@@ -1,4 +1,5 @@
-import {HermesError, oneLine} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Board, Transaction} from './board.ts';
 import {workerMayNot} from './edit.ts';
 import {optionalText} from './fields.ts';

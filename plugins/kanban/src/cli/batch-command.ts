@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {HermesError, isHermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {isHermesError} from 'hermes/shared';
 import type {Task} from '../board/model.ts';
 import {KanbanCommand} from './command.ts';
 

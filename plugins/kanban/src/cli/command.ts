@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {HermesCommand, type TimeZone, timeZoneOf} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {type TimeZone, timeZoneOf} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {openBoard} from '../board/open.ts';
 

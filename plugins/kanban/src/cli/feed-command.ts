@@ -1,4 +1,4 @@
-import {ExitCode, oneLine} from 'hermes/kit';
+import {ExitCode, oneLine} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {type BoardEvent, latestEventId, type WatchOptions, watchEvents} from '../board/feed.ts';
 import {formatTime} from '../board/time.ts';

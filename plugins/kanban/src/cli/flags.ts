@@ -1,5 +1,5 @@
 import {Flags, type Interfaces} from '@oclif/core';
-import type {TimeZone} from 'hermes/kit';
+import type {TimeZone} from 'hermes/shared';
 import {invalid, parseWorkspace, type TaskFields, type Workspace} from '../board/fields.ts';
 import {STATUSES} from '../board/model.ts';
 import {SORT_ORDERS, type TaskFilter} from '../board/queries.ts';

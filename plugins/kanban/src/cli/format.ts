@@ -1,4 +1,5 @@
-import {type Cell, displayWidth, inert, oneLine, type TimeZone} from 'hermes/kit';
+import {type Cell, inert} from 'hermes/kit';
+import {displayWidth, oneLine, type TimeZone} from 'hermes/shared';
 import type {Task} from '../board/model.ts';
 import type {TaskDetail} from '../board/queries.ts';
 import {formatDue, formatSpan, formatTime} from '../board/time.ts';

@@ -1,4 +1,5 @@
-import {inert, oneLine} from 'hermes/kit';
+import {inert} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {ListrTaskWrapper} from 'listr2';
 import type {ClaimedTask} from '../board/runs.ts';
 import type {RunReport} from '../workers/supervise.ts';

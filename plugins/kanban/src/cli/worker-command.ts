@@ -1,5 +1,6 @@
 import {Flags, type Interfaces} from '@oclif/core';
-import {permissionFlags, permissionModeOf, plural, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {permissionFlags, permissionModeOf, plural} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {workerMayNot} from '../board/edit.ts';
 import {formatTime} from '../board/time.ts';

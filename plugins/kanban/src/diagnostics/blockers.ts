@@ -1,4 +1,4 @@
-import {plural} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {sql} from 'kysely';
 import {FINISHED} from '../board/model.ts';
 import {lastActivity} from './rules.ts';

@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import {errorCode, shellQuote} from 'hermes/kit';
+import {errorCode, shellQuote} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {readMeta, writeMeta} from '../board/info.ts';
 import {DEFAULT_BOARD} from '../board/location.ts';

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {hostname} from 'node:os';
-import {errorMessage, oneLine, type PluginApi, type PluginSession, plural} from 'hermes/kit';
+import type {PluginApi, PluginSession} from 'hermes/kit';
+import {errorMessage, oneLine, plural} from 'hermes/shared';
 import {locateBoard} from '../board/location.ts';
 import {hostFromApi, withBoard} from '../board/open.ts';
 import {diagnoseAndRaise, takeNew} from './diagnose.ts';

@@ -1,4 +1,4 @@
-import {groupDigits, oneLine, plural} from 'hermes/kit';
+import {groupDigits, oneLine, plural} from 'hermes/shared';
 import {SEVERITIES, type Signal} from './signal.ts';
 
 const GROUPS_AT_ONCE = 100;

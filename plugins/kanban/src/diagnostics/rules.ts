@@ -1,4 +1,4 @@
-import {oneLine, plural} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {sql} from 'kysely';
 import {FINISHED} from '../board/model.ts';
 import {formatSpan} from '../board/time.ts';

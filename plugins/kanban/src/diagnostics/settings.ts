@@ -1,4 +1,4 @@
-import {defineSettings} from 'hermes/kit';
+import {defineSettings} from 'hermes/shared';
 
 const threshold = <const K extends string>(name: K, value: number, description: string) =>
   ({key: `kanban.diagnostics.${name}`, type: 'integer', min: 1, default: value, description}) as const;

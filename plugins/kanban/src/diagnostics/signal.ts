@@ -1,4 +1,4 @@
-import type {TimeZone} from 'hermes/kit';
+import type {TimeZone} from 'hermes/shared';
 import type {Db, Engine} from '../board/engine.ts';
 import type {TaskRow} from '../board/model.ts';
 

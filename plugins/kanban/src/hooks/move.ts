@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import {type HomeMove, type MoveHook, type OpenDatabase, oneLine, plural} from 'hermes/kit';
+import type {HomeMove, MoveHook, OpenDatabase} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {sql} from 'kysely';
 import {Board} from '../board/board.ts';
 import {openSqlite} from '../board/engine.ts';

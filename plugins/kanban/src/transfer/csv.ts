@@ -1,5 +1,5 @@
 import {parse} from 'csv-parse/sync';
-import {errorCode, oneLine} from 'hermes/kit';
+import {errorCode, oneLine} from 'hermes/shared';
 import {invalid} from '../board/fields.ts';
 import {columnsOf, SHEET_COLUMNS, TASK_COLUMNS} from './columns.ts';
 import type {ExportedTask} from './export.ts';

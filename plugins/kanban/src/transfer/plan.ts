@@ -1,4 +1,4 @@
-import {oneLine} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Transaction} from '../board/board.ts';
 import {newTaskId} from '../board/create.ts';
 import {invalid} from '../board/fields.ts';

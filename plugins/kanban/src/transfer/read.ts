@@ -1,5 +1,6 @@
 import {createReadStream, statSync} from 'node:fs';
-import {decodeText, errorCode, errorMessage, HermesError, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {decodeText, errorCode, errorMessage} from 'hermes/shared';
 import {checkEntry, type Incoming, readJson} from './records.ts';
 import type {DateRules} from './values.ts';
 

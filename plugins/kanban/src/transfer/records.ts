@@ -1,4 +1,5 @@
-import {errorMessage, isHermesError, jsonExcess, oneLine, UsageError} from 'hermes/kit';
+import {jsonExcess, UsageError} from 'hermes/kit';
+import {errorMessage, isHermesError, oneLine} from 'hermes/shared';
 import {checkFields, invalid, type TaskFields} from '../board/fields.ts';
 import type {TaskRow} from '../board/model.ts';
 import {type Columns, columnsOf, HISTORY_COLUMNS, plain, TASK_COLUMNS} from './columns.ts';

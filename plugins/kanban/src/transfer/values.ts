@@ -1,4 +1,4 @@
-import {errorMessage, oneLine, parseDeadline, type TimeZone} from 'hermes/kit';
+import {errorMessage, oneLine, parseDeadline, type TimeZone} from 'hermes/shared';
 import {invalid, storable} from '../board/fields.ts';
 import {STATUSES, type Status} from '../board/model.ts';
 import {type ColumnType, plain} from './columns.ts';

@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {errorCode} from 'hermes/kit';
+import {errorCode} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {latestEventId, watchEvents} from '../board/feed.ts';
 

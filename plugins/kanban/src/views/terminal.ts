@@ -1,4 +1,4 @@
-import {displayWidth, graphemes, graphemeWidth, oneLine, type TimeZone} from 'hermes/kit';
+import {displayWidth, graphemes, graphemeWidth, oneLine, type TimeZone} from 'hermes/shared';
 import {formatDue} from '../board/time.ts';
 import type {Card, Column} from '../web/messages.ts';
 

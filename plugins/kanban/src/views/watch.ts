@@ -1,4 +1,4 @@
-import {errorMessage} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {followBoard, isOutage, Refresher} from './follow.ts';
 import {fit} from './terminal.ts';

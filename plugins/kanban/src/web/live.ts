@@ -1,4 +1,5 @@
-import {errorMessage, type PluginApi} from 'hermes/kit';
+import type {PluginApi} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {WebSocket} from 'ws';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';

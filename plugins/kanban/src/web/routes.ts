@@ -1,6 +1,7 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {extname, join} from 'node:path';
-import {type Access, HermesError, type HttpMount, isHermesError, type PluginApi, UsageError} from 'hermes/kit';
+import {type Access, HermesError, type HttpMount, type PluginApi, UsageError} from 'hermes/kit';
+import {isHermesError} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';
 import {createTask} from '../board/create.ts';

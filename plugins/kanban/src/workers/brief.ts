@@ -1,4 +1,4 @@
-import {shorten} from 'hermes/kit';
+import {shorten} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {showTask} from '../board/queries.ts';
 

@@ -1,4 +1,5 @@
-import {HermesError, InterruptedError, shorten} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {InterruptedError, shorten} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {parseJson, type TaskRow} from '../board/model.ts';
 import {errorColumn} from '../board/runs.ts';

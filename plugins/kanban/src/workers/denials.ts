@@ -1,4 +1,5 @@
-import {type DeniedCall, describeDenial} from 'hermes/kit';
+import type {DeniedCall} from 'hermes/kit';
+import {describeDenial} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {findTask} from '../board/lookup.ts';
 import {parseJson} from '../board/model.ts';

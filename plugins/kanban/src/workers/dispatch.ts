@@ -1,6 +1,6 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {describeError} from 'hermes/kit';
+import {describeError} from 'hermes/shared';
 import {sql} from 'kysely';
 import type {Board} from '../board/board.ts';
 import {checkAssignee} from '../board/fields.ts';

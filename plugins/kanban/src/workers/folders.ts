@@ -1,4 +1,4 @@
-import {isInside, resolveLinks} from 'hermes/kit';
+import {isInside, resolveLinks} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import type {Db} from '../board/engine.ts';
 import {readBoardInfo} from '../board/info.ts';

@@ -1,7 +1,8 @@
 import {appendFileSync, mkdirSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {StringDecoder} from 'node:string_decoder';
-import {type ErrorInfo, type EventBody, oneLine, type Response, shorten} from 'hermes/kit';
+import type {ErrorInfo, EventBody, Response} from 'hermes/kit';
+import {oneLine, shorten} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {fileNameOf} from '../board/location.ts';
 import {parseJson} from '../board/model.ts';

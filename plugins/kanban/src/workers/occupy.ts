@@ -2,7 +2,8 @@ import {randomUUID} from 'node:crypto';
 import {mkdirSync, readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {liveHolder, newClaim, readTextIfExists, resolveLinks, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {liveHolder, newClaim, resolveLinks} from 'hermes/shared';
 import {parseJson} from '../board/model.ts';
 import {overlap} from './folders.ts';
 

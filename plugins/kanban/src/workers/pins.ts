@@ -1,6 +1,7 @@
 import {createHash} from 'node:crypto';
 import {resolve} from 'node:path';
-import {readSmallText, shellQuote} from 'hermes/kit';
+import {readSmallText} from 'hermes/kit';
+import {shellQuote} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {findTask} from '../board/lookup.ts';
 import {parseJson, type TaskRow} from '../board/model.ts';

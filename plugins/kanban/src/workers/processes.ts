@@ -2,7 +2,7 @@ import {execFileSync} from 'node:child_process';
 import {existsSync, readFileSync} from 'node:fs';
 import {hostname} from 'node:os';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {errorCode} from 'hermes/kit';
+import {errorCode} from 'hermes/shared';
 import type {TaskRow} from '../board/model.ts';
 
 const GRACE_MS = 3000;

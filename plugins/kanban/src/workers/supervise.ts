@@ -1,4 +1,5 @@
-import {describeDenial, describeError, type PluginApi, type ProcessResult, runProcess} from 'hermes/kit';
+import {type PluginApi, type ProcessResult, runProcess} from 'hermes/kit';
+import {describeDenial, describeError} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {blockRun, type Failure, failRun, releaseRun} from '../board/failures.ts';
 import {type Outcome, parseList, type Status} from '../board/model.ts';

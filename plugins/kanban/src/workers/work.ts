@@ -1,4 +1,4 @@
-import {errorCode, errorMessage} from 'hermes/kit';
+import {errorCode, errorMessage} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {Alarm, watchEvents} from '../board/feed.ts';
 import {promoteWaiting} from '../board/links.ts';

@@ -1,6 +1,6 @@
 import {parse} from 'csv-parse/sync';
 import fc from 'fast-check';
-import {TimeZone} from 'hermes/kit';
+import {TimeZone} from 'hermes/shared';
 import {describe, expect, test} from 'vitest';
 import {addComment} from '../../src/board/edit.ts';
 import {listTasks} from '../../src/board/queries.ts';

@@ -1,4 +1,4 @@
-import {displayWidth, TimeZone} from 'hermes/kit';
+import {displayWidth, TimeZone} from 'hermes/shared';
 import {describe, expect, test} from 'vitest';
 import {jsonLines} from '../../../../test/support/sandbox.ts';
 import {openTerminal} from '../../../../test/support/terminal.ts';

@@ -1,4 +1,4 @@
-import {TimeZone} from 'hermes/kit';
+import {TimeZone} from 'hermes/shared';
 import {describe, expect, onTestFinished, test} from 'vitest';
 import {useBrowser} from '../../../../test/support/browser.ts';
 import {startRuntime} from '../../../../test/support/runtime.ts';

@@ -9,12 +9,11 @@ import {
   type GenerateOptions,
   type ModelEvent,
   type PluginApi,
-  ProviderError,
   type ProviderFailure,
   readTextIfExists,
-  tail,
   withFileLock,
 } from 'hermes/kit';
+import {ProviderError, tail} from 'hermes/shared';
 import {
   type Answer,
   type DaemonPlace,

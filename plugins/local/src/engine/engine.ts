@@ -1,5 +1,6 @@
 import {availableParallelism} from 'node:os';
-import {errorMessage, loadDownloads, ProviderError} from 'hermes/kit';
+import {loadDownloads} from 'hermes/kit';
+import {errorMessage, ProviderError} from 'hermes/shared';
 import {localSettings} from '../settings.ts';
 import {chatMlWrapper} from './chatml.ts';
 import {exactDetokenizer} from './exact-text.ts';

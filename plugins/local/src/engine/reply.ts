@@ -1,13 +1,6 @@
 import {randomUUID} from 'node:crypto';
-import {
-  type GenerateOptions,
-  type ModelReply,
-  type ModelRequest,
-  noUsage,
-  ProviderError,
-  type ToolCall,
-  type ToolSpec,
-} from 'hermes/kit';
+import type {GenerateOptions, ModelReply, ModelRequest, ToolCall, ToolSpec} from 'hermes/kit';
+import {noUsage, ProviderError} from 'hermes/shared';
 import {localSettings} from '../settings.ts';
 import {CALL_TAG} from './chatml.ts';
 import {type Engine, READ_AT_ONCE} from './engine.ts';

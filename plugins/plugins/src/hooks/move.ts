@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {type MoveHook, shortPluginName, writeFileAtomic} from 'hermes/kit';
+import {type MoveHook, writeFileAtomic} from 'hermes/kit';
+import {shortPluginName} from 'hermes/shared';
 import {readJson} from '../package.ts';
 
 interface Listed {

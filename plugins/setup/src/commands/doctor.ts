@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {ExitCode, HermesCommand, plural} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {ExitCode, plural} from 'hermes/shared';
 import type {Outcome} from '../doctor/check.ts';
 import {diagnose} from '../doctor/diagnose.ts';
 

@@ -1,7 +1,8 @@
 import {existsSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {Flags} from '@oclif/core';
-import {canAsk, HermesCommand, type PluginApi, trapInterrupts} from 'hermes/kit';
+import {HermesCommand, type PluginApi} from 'hermes/kit';
+import {canAsk, trapInterrupts} from 'hermes/shared';
 import {demonstrate} from '../setup/demonstration.ts';
 import {draftFromFlags, runUnattended} from '../setup/from-flags.ts';
 import {EMBEDDED, type Plan, save} from '../setup/plan.ts';

@@ -1,4 +1,4 @@
-import {describeError, isHermesError} from 'hermes/kit';
+import {describeError, isHermesError} from 'hermes/shared';
 
 export interface Finding {
   /** Only `failed` makes the exit code 1. */

@@ -1,6 +1,7 @@
 import {closeSync, existsSync, openSync, readdirSync, readSync} from 'node:fs';
 import {join, relative} from 'node:path';
-import {type DatabaseOptions, errorCode, errorMessage, HermesError, type Host, isInside} from 'hermes/kit';
+import {type DatabaseOptions, HermesError, type Host} from 'hermes/kit';
+import {errorCode, errorMessage, isInside} from 'hermes/shared';
 import {type Kysely, sql} from 'kysely';
 import {type Check, type Finding, ok} from './check.ts';
 

@@ -1,5 +1,6 @@
 import type {Config} from '@oclif/core';
-import {hostOf, type PluginApi, plural} from 'hermes/kit';
+import type {PluginApi} from 'hermes/kit';
+import {hostOf, plural} from 'hermes/shared';
 import {currentModel} from '../setup/plan.ts';
 import {type Check, type Outcome, ok, runCheck} from './check.ts';
 import {type DatabaseFile, databaseChecks} from './databases.ts';

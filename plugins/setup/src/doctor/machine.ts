@@ -1,6 +1,7 @@
 import {accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {type Environment, findProgram, type Host, type ProfileLocation, shellQuote} from 'hermes/kit';
+import {type Environment, findProgram, type Host, type ProfileLocation} from 'hermes/kit';
+import {shellQuote} from 'hermes/shared';
 import {type Check, ok} from './check.ts';
 
 function allows(path: string, mode: number): boolean {

@@ -1,4 +1,5 @@
-import {errorCode, isHermesError, type Model, type PluginApi, UsageError} from 'hermes/kit';
+import {type Model, type PluginApi, UsageError} from 'hermes/kit';
+import {errorCode, isHermesError} from 'hermes/shared';
 import {findKeys, looksLikeKey} from '../keys.ts';
 import {EMBEDDED, findProvider} from '../setup/plan.ts';
 import {tryModel} from '../try-model.ts';

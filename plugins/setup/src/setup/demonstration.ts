@@ -1,4 +1,5 @@
-import {HermesError, InterruptedError, oneLine, type Runtime, withSpinner} from 'hermes/kit';
+import {HermesError, type Runtime, withSpinner} from 'hermes/kit';
+import {InterruptedError, oneLine} from 'hermes/shared';
 import {tell} from './verify.ts';
 
 const DEMONSTRATION =

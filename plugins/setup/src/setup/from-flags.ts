@@ -1,4 +1,5 @@
-import {decodeText, type PluginApi, UsageError} from 'hermes/kit';
+import {type PluginApi, UsageError} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {cleanKey, findKeys} from '../keys.ts';
 import {
   currentModel,

@@ -1,15 +1,14 @@
 import {
-  isHermesError,
   type ListedModel,
   type Model,
   type ModelAccess,
   type PluginApi,
   type Profile,
   type ProviderDefinition,
-  readBytesIfExists,
   UsageError,
   writeFileAtomic,
 } from 'hermes/kit';
+import {isHermesError, readBytesIfExists} from 'hermes/shared';
 
 /** What the user has chosen so far. Nothing of it is on disk before `save`. */
 export interface Draft {

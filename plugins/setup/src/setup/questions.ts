@@ -1,4 +1,5 @@
-import {ask, errorMessage, type ListedModel, oneLine} from 'hermes/kit';
+import {ask, type ListedModel} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import {cleanKey} from '../keys.ts';
 
 export interface Option<T> {

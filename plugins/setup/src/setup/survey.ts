@@ -1,4 +1,5 @@
-import {HermesError, type Host, type ListedModel, type Model, oneLine, type PluginApi, plural} from 'hermes/kit';
+import {HermesError, type Host, type ListedModel, type Model, type PluginApi} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {Listr, ListrLogger, ProcessOutput} from 'listr2';
 import type {Check} from '../doctor/check.ts';
 import {homeCheck, nodeCheck, sqliteCheck} from '../doctor/machine.ts';

@@ -1,4 +1,5 @@
-import {ExitCode, errorCode, isHermesError, type ListedModel, plural, withSpinner} from 'hermes/kit';
+import {type ListedModel, withSpinner} from 'hermes/kit';
+import {ExitCode, errorCode, isHermesError, plural} from 'hermes/shared';
 import {
   type Draft,
   EMBEDDED,

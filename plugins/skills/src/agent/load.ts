@@ -1,5 +1,6 @@
 import {basename} from 'node:path';
-import {errorMessage, oneLine, type PluginApi, type PluginSession, plural} from 'hermes/kit';
+import type {PluginApi, PluginSession} from 'hermes/kit';
+import {errorMessage, oneLine, plural} from 'hermes/shared';
 import {categoryOf, loadCatalog, type Skill} from '../library/catalog.ts';
 import {splitDocument} from '../library/document.ts';
 import {listFiles, readSkillFile} from '../library/files.ts';

@@ -1,5 +1,6 @@
 import {basename} from 'node:path';
-import {decodeText, type Effect, HermesError, type ToolContext, type ToolOutput} from 'hermes/kit';
+import {type Effect, HermesError, type ToolContext, type ToolOutput} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {loadCatalog} from '../library/catalog.ts';
 import {addSkill, checkRemovable, freeFolder, removeSkill, withInventory} from '../library/changes.ts';
 import {diffTrees} from '../library/diff.ts';

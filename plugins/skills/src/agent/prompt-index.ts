@@ -1,5 +1,6 @@
 import {readdirSync} from 'node:fs';
-import {oneLine, type PluginApi, type PromptContext, plural} from 'hermes/kit';
+import type {PluginApi, PromptContext} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {loadCatalog, type Skill} from '../library/catalog.ts';
 import type {Library} from '../library/library.ts';
 import {lastActivity, readUsage} from '../library/records.ts';

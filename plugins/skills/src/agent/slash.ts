@@ -1,4 +1,5 @@
-import {oneLine, type PluginApi, type PluginSession, type SlashCommand, UsageError} from 'hermes/kit';
+import {type PluginApi, type PluginSession, type SlashCommand, UsageError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {categoryOf, loadCatalog, type Skill} from '../library/catalog.ts';
 import type {Library} from '../library/library.ts';
 import {setEnabled} from '../library/lookup.ts';

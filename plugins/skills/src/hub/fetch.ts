@@ -1,7 +1,8 @@
 import {existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {basename, dirname, join, resolve} from 'node:path';
-import {decodeText, expandHome, HermesError, isInside, oneLine, runProcess, UsageError} from 'hermes/kit';
+import {HermesError, runProcess, UsageError} from 'hermes/kit';
+import {decodeText, expandHome, isInside, oneLine} from 'hermes/shared';
 import {checkDocument, type Metadata} from '../library/document.ts';
 import type {Library} from '../library/library.ts';
 import {isDocumentName, scanFolder} from '../library/scan.ts';

@@ -1,6 +1,7 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {join, relative, sep} from 'node:path';
-import {decodeText, HermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {addSkill, freeFolder, withInventory} from '../library/changes.ts';
 import {renameDocument} from '../library/document.ts';
 import {changeSkill} from '../library/history.ts';

@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, renameSync, rmSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
-import {HermesError, isInside, oneLine, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {isInside, oneLine} from 'hermes/shared';
 import {checkRemovable, withInventory} from './changes.ts';
 import {readMetadata} from './index-cache.ts';
 import {isLinked} from './inventory.ts';

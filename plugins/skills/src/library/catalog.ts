@@ -1,6 +1,7 @@
 import {existsSync, readdirSync, realpathSync, statSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
-import {errorMessage, expandHome, readTextIfExists} from 'hermes/kit';
+import {readTextIfExists} from 'hermes/kit';
+import {errorMessage, expandHome} from 'hermes/shared';
 import {settings} from '../settings.ts';
 import type {Metadata} from './document.ts';
 import {IndexCache} from './index-cache.ts';

@@ -1,6 +1,7 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {HermesError, isInside, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {isInside} from 'hermes/shared';
 import {type Catalog, ensureShipped, scanCatalog} from './catalog.ts';
 import {checkDocument, checkName} from './document.ts';
 import {changeSkill} from './history.ts';

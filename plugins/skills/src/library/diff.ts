@@ -1,5 +1,5 @@
 import {createTwoFilesPatch, FILE_HEADERS_ONLY} from 'diff';
-import {decodeText} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {isSameFile, type Tree} from './tree.ts';
 
 /** A unified diff of all the files that differ; empty when none does. */

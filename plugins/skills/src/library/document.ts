@@ -1,4 +1,5 @@
-import {errorMessage, oneLine, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import {FAILSAFE_SCHEMA, load} from 'js-yaml';
 
 export const MAX_DOCUMENT_BYTES = 2 ** 20;

@@ -1,6 +1,7 @@
 import {existsSync, realpathSync, statSync} from 'node:fs';
 import {isAbsolute, join, relative, resolve, sep} from 'node:path';
-import {HermesError, isEscaped, isInside, oneLine, readTextIfExists} from 'hermes/kit';
+import {HermesError, readTextIfExists} from 'hermes/kit';
+import {isEscaped, isInside, oneLine} from 'hermes/shared';
 import type {Skill} from './catalog.ts';
 import {MAX_DOCUMENT_BYTES} from './document.ts';
 import {FOREIGN} from './scan.ts';

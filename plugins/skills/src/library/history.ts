@@ -1,6 +1,7 @@
 import {existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {dirname, join, relative, resolve} from 'node:path';
-import {HermesError, isInside, oneLine} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {isInside, oneLine} from 'hermes/shared';
 import {scanCatalog} from './catalog.ts';
 import type {Library} from './library.ts';
 import {

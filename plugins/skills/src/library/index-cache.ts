@@ -1,6 +1,7 @@
 import {existsSync, readFileSync, type Stats} from 'node:fs';
 import {basename, join} from 'node:path';
-import {errorMessage, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {Metadata} from './document.ts';
 import type {Found} from './scan.ts';
 

@@ -1,4 +1,5 @@
-import {HermesError, oneLine, UsageError} from 'hermes/kit';
+import {HermesError, UsageError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {settings} from '../settings.ts';
 import {type Catalog, categoryOf, loadCatalog, type Skill} from './catalog.ts';
 import type {Library} from './library.ts';

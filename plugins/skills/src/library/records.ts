@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {errorMessage, HermesError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {HermesError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import type {Library} from './library.ts';
 
 /** An entry of `.usage.json`. Fields that other programs add are kept. */

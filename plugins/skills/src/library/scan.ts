@@ -1,6 +1,6 @@
 import {type Dirent, readdirSync, realpathSync, type Stats, statSync} from 'node:fs';
 import {sep} from 'node:path';
-import {errorCode, errorMessage, isInside} from 'hermes/kit';
+import {errorCode, errorMessage, isInside} from 'hermes/shared';
 
 /** What tools leave in a folder. It is neither searched for skills nor part of one. */
 export const FOREIGN = new Set(['.git', '.venv', 'venv', 'node_modules', '__pycache__', '.DS_Store']);

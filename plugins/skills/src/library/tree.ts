@@ -12,7 +12,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {dirname, join} from 'node:path';
-import {HermesError, isEscaped, listFolder, onDisk, writeFileAtomic} from 'hermes/kit';
+import {HermesError, writeFileAtomic} from 'hermes/kit';
+import {isEscaped, listFolder, onDisk} from 'hermes/shared';
 import {FOREIGN, isDocumentName} from './scan.ts';
 
 const MAX_FILES = 2000;

@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {HermesCommand, timeZoneOf} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {formatAllowances, readAllowances} from '../allowances.ts';
 import {Ledger} from '../ledger.ts';
 import {formatUsage, GROUPINGS, type Grouping, usageReport} from '../report.ts';

@@ -1,7 +1,8 @@
 import {mkdtemp, rm} from 'node:fs/promises';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
-import {findProgram, oneLine, type PluginApi, type ProcessOptions, type ProcessResult, runProcess} from 'hermes/kit';
+import {findProgram, type PluginApi, type ProcessOptions, type ProcessResult, runProcess} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 
 export type Command = readonly [program: string, ...args: string[]];
 export type Machine = Pick<PluginApi, 'profile' | 'childEnv'>;

@@ -1,5 +1,6 @@
 import {join} from 'node:path';
-import {describeError, HermesError, type PluginApi, shellQuote, tail, writeFileAtomic} from 'hermes/kit';
+import {HermesError, type PluginApi, writeFileAtomic} from 'hermes/kit';
+import {describeError, shellQuote, tail} from 'hermes/shared';
 import {Recording} from '../audio/microphone.ts';
 import {joinSamples, SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';

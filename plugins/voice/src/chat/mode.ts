@@ -1,4 +1,5 @@
-import {describeError, type PluginApi, UsageError} from 'hermes/kit';
+import {type PluginApi, UsageError} from 'hermes/kit';
+import {describeError} from 'hermes/shared';
 import {recorders} from '../audio/microphone.ts';
 import {players} from '../audio/player.ts';
 import {recordKeyOf} from '../record-key.ts';

@@ -1,6 +1,7 @@
 import {type ChildProcess, fork} from 'node:child_process';
 import {dirname, join} from 'node:path';
-import {HermesError, oneLine} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import type {Machine} from '../audio/programs.ts';
 import type {PiperFiles} from './piper.ts';
 import type {WhisperFiles} from './whisper.ts';

@@ -1,15 +1,7 @@
 import type {IncomingMessage} from 'node:http';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {
-  errorCode,
-  errorMessage,
-  HermesError,
-  loadProxy,
-  oneLine,
-  type PluginApi,
-  readAtMost,
-  UsageError,
-} from 'hermes/kit';
+import {HermesError, type PluginApi, readAtMost, UsageError} from 'hermes/kit';
+import {errorCode, errorMessage, loadProxy, oneLine} from 'hermes/shared';
 import {SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
 

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {type Download, errorMessage, expandHome, HermesError, loadDownloads, UsageError} from 'hermes/kit';
+import {type Download, HermesError, loadDownloads, UsageError} from 'hermes/kit';
+import {errorMessage, expandHome} from 'hermes/shared';
 import {transcribeInPassages} from '../audio/passages.ts';
 import {isInstalled, type Machine} from '../audio/programs.ts';
 import {Engine, type EngineModel} from '../engine/client.ts';

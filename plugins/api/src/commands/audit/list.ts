@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {Flags} from '@oclif/core';
-import {formatTable, HermesCommand, timeZoneOf} from 'hermes/kit';
+import {formatTable, HermesCommand} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {type AuditFilter, listAudit} from '../../audit.ts';
 import {openRecords, recordsFile} from '../../database.ts';
 

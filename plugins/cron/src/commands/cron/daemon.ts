@@ -1,4 +1,4 @@
-import {ExitCode} from 'hermes/kit';
+import {ExitCode} from 'hermes/shared';
 import {CronCommand} from '../../cron-command.ts';
 import {describeRun} from '../../present.ts';
 

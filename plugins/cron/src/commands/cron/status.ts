@@ -1,4 +1,4 @@
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {CronCommand} from '../../cron-command.ts';
 import {readJobs} from '../../job-file.ts';
 import {localTime} from '../../present.ts';

@@ -1,4 +1,5 @@
-import {formatTable, timeZoneOf} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {CuratorCommand} from '../../curator-command.ts';
 
 export default class CuratorListArchived extends CuratorCommand {

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, plural} from 'hermes/kit';
+import {confirm} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {CuratorCommand, dryRunFlag, yesFlag} from '../../curator-command.ts';
 import {planPrune, planPurge} from '../../plan.ts';
 

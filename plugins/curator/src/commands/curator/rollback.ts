@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {confirm, formatTable, timeZoneOf} from 'hermes/kit';
+import {confirm, formatTable} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {CuratorCommand, yesFlag} from '../../curator-command.ts';
 
 export default class CuratorRollback extends CuratorCommand {

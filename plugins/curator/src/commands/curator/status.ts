@@ -1,4 +1,5 @@
-import {formatTable, timeZoneOf} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {CuratorCommand} from '../../curator-command.ts';
 import {daysSince, Policy} from '../../policy.ts';
 import {nextRun, readState} from '../../schedule.ts';

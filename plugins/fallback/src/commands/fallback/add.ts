@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {type ModelCatalog, pickModel, UsageError} from 'hermes/kit';
+import {type ModelCatalog, UsageError} from 'hermes/kit';
+import {pickModel} from 'hermes/shared';
 import {choiceOf, editChain, identityOf, labelOf, readChain} from '../../chain.ts';
 import {identityOfModel} from '../../cooldowns.ts';
 import {FallbackCommand} from '../../fallback-command.ts';

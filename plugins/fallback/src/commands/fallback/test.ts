@@ -1,4 +1,5 @@
-import {describeError, ExitCode, formatTable, type ModelChoice, type PluginApi, timerMs} from 'hermes/kit';
+import {formatTable, type ModelChoice, type PluginApi, timerMs} from 'hermes/kit';
+import {describeError, ExitCode} from 'hermes/shared';
 import {choiceOf, findEntry, identityOf, labelOf, readChain} from '../../chain.ts';
 import {Cooldowns} from '../../cooldowns.ts';
 import {entryArg, FallbackCommand} from '../../fallback-command.ts';

@@ -1,5 +1,5 @@
 import {Args} from '@oclif/core';
-import {ExitCode} from 'hermes/kit';
+import {ExitCode} from 'hermes/shared';
 import {GoalsCommand} from '../../command.ts';
 import type {Goal} from '../../progress.ts';
 

@@ -1,4 +1,4 @@
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {GoalsCommand, NO_GOALS} from '../../command.ts';
 import {goalDashboard} from '../../present.ts';
 

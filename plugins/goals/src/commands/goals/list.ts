@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {GoalsCommand, NO_GOALS} from '../../command.ts';
 import {GOAL_STATUSES} from '../../database.ts';
 import {goalTable} from '../../present.ts';

@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {deadlineFlag, GoalsCommand, goalArg} from '../../command.ts';
 import {goalDetail} from '../../present.ts';
 

@@ -1,4 +1,4 @@
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {GoalsCommand, goalArg} from '../../command.ts';
 import {goalDetail} from '../../present.ts';
 

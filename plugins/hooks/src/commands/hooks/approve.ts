@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, HermesCommand, plural, UsageError} from 'hermes/kit';
+import {confirm, HermesCommand, UsageError} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {surveyHooks} from '../../survey.ts';
 
 export default class HooksApprove extends HermesCommand {

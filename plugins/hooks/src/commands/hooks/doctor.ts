@@ -1,4 +1,5 @@
-import {closest, ExitCode, HermesCommand, plural} from 'hermes/kit';
+import {closest, HermesCommand} from 'hermes/kit';
+import {ExitCode, plural} from 'hermes/shared';
 import {KNOWN_EVENTS} from '../../events.ts';
 import {programProblem} from '../../scripts.ts';
 import {matcherNote, surveyHooks} from '../../survey.ts';

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {HermesCommand, plural, UsageError} from 'hermes/kit';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {Consent} from '../../consent.ts';
 import {removeHooks} from '../../edit.ts';
 import {eventName} from '../../events.ts';

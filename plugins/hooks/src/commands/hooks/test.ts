@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {ExitCode, errorMessage, HermesCommand, readTextIfExists, UsageError} from 'hermes/kit';
+import {HermesCommand, readTextIfExists, UsageError} from 'hermes/kit';
+import {ExitCode, errorMessage} from 'hermes/shared';
 import {isSection} from '../../config.ts';
 import {appliesTo} from '../../dispatcher.ts';
 import {eventName, triggerOf} from '../../events.ts';

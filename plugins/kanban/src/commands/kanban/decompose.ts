@@ -1,4 +1,5 @@
-import {plural, withSpinner} from 'hermes/kit';
+import {withSpinner} from 'hermes/kit';
+import {plural} from 'hermes/shared';
 import {decomposeTask} from '../../agent/decompose.ts';
 import {KanbanCommand, taskArg} from '../../cli/command.ts';
 import {taskTable} from '../../cli/format.ts';

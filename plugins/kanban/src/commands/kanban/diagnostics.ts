@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {ExitCode, plural} from 'hermes/kit';
+import {ExitCode, plural} from 'hermes/shared';
 import {findTask} from '../../board/lookup.ts';
 import {KanbanCommand} from '../../cli/command.ts';
 import {countFlag} from '../../cli/flags.ts';

@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {ExitCode} from 'hermes/kit';
+import {ExitCode} from 'hermes/shared';
 import {capFlag, dispatchFlags, WorkerCommand} from '../../cli/worker-command.ts';
 import {dispatchOnce} from '../../workers/dispatch.ts';
 

@@ -1,16 +1,8 @@
 import {statSync, writeFileSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {
-  errorMessage,
-  HermesError,
-  inert,
-  mapStrings,
-  plural,
-  resolveLinks,
-  UsageError,
-  writeFileAtomic,
-} from 'hermes/kit';
+import {HermesError, inert, UsageError, writeFileAtomic} from 'hermes/kit';
+import {errorMessage, mapStrings, plural, resolveLinks} from 'hermes/shared';
 import {KanbanCommand} from '../../cli/command.ts';
 import {type ExportedTask, exportTasks} from '../../transfer/export.ts';
 

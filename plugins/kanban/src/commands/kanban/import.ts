@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {oneLine, plural, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {KanbanCommand} from '../../cli/command.ts';
 import {importTasks} from '../../transfer/import.ts';
 import {readSource, readTasks} from '../../transfer/read.ts';

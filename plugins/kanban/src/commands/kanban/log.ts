@@ -1,4 +1,5 @@
-import {HermesError, readBytesIfExists} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {readBytesIfExists} from 'hermes/shared';
 import {findTask} from '../../board/lookup.ts';
 import {KanbanCommand, taskArg} from '../../cli/command.ts';
 import {countFlag} from '../../cli/flags.ts';

@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {ExitCode, InterruptedError} from 'hermes/kit';
+import {ExitCode, InterruptedError} from 'hermes/shared';
 import {openProgress} from '../../cli/progress.ts';
 import {capFlag, dispatchFlags, WorkerCommand} from '../../cli/worker-command.ts';
 import {work} from '../../workers/work.ts';

@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {isHermesError, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {isHermesError} from 'hermes/shared';
 import {McpCommand, nameArg} from '../../mcp-command.ts';
 import {readServer} from '../../server-config.ts';
 import {keyOf, serverNames} from '../../settings.ts';

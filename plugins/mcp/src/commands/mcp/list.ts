@@ -1,4 +1,5 @@
-import {errorMessage, formatTable, oneLine} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {errorMessage, oneLine} from 'hermes/shared';
 import {McpCommand} from '../../mcp-command.ts';
 import {readServer} from '../../server-config.ts';
 import {serverNames} from '../../settings.ts';

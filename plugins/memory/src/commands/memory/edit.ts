@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {editFile, HermesCommand} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {editFile} from 'hermes/shared';
 import {bookOf, lengthOf, readEntries, TARGETS, type Target} from '../../books.ts';
 
 export default class MemoryEdit extends HermesCommand {

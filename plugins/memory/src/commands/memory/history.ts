@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {formatTable, HermesCommand, oneLine, readSmallText, timeZoneOf} from 'hermes/kit';
+import {formatTable, HermesCommand, readSmallText} from 'hermes/kit';
+import {oneLine, timeZoneOf} from 'hermes/shared';
 import {bookOf, splitEntries, TARGETS} from '../../books.ts';
 import {listVersions} from '../../history.ts';
 

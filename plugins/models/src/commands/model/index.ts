@@ -1,4 +1,5 @@
-import {canAsk, HermesCommand} from 'hermes/kit';
+import {HermesCommand} from 'hermes/kit';
+import {canAsk} from 'hermes/shared';
 import {catalogOf, savedModel} from '../../catalog.ts';
 import ModelSet from './set.ts';
 

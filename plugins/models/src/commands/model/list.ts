@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, formatUsd, groupDigits, HermesCommand} from 'hermes/kit';
+import {formatTable, HermesCommand} from 'hermes/kit';
+import {formatUsd, groupDigits} from 'hermes/shared';
 import {formatAliases, listAliases} from '../../aliases.ts';
 import {catalogOf, savedModel} from '../../catalog.ts';
 

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {formatUsd, HermesCommand, UsageError} from 'hermes/kit';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {formatUsd} from 'hermes/shared';
 import {catalogOf, keyIn} from '../../catalog.ts';
 
 const dollars = Flags.custom<number>({

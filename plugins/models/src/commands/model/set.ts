@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {HermesCommand, pickModel, UsageError} from 'hermes/kit';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {pickModel} from 'hermes/shared';
 import {catalogOf, unlistedWarning} from '../../catalog.ts';
 import {saveDefault} from '../../save.ts';
 

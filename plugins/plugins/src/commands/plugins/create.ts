@@ -1,15 +1,7 @@
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {
-  errorMessage,
-  expandHome,
-  HermesError,
-  InterruptedError,
-  shellQuote,
-  shortPluginName,
-  UsageError,
-  withSpinner,
-} from 'hermes/kit';
+import {HermesError, UsageError, withSpinner} from 'hermes/kit';
+import {errorMessage, expandHome, InterruptedError, shellQuote, shortPluginName} from 'hermes/shared';
 import {PluginsCommand} from '../../plugins-command.ts';
 import {scaffold} from '../../scaffold.ts';
 

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {expandHome, withSpinner} from 'hermes/kit';
+import {withSpinner} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import {PluginsCommand} from '../../plugins-command.ts';
 
 export default class PluginsLink extends PluginsCommand {

@@ -1,4 +1,5 @@
-import {formatTable, oneLine} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {describePlugin} from '../../describe.ts';
 import {PluginsCommand} from '../../plugins-command.ts';
 

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {shortPluginName, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {shortPluginName} from 'hermes/shared';
 import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsUninstall extends PluginsCommand {

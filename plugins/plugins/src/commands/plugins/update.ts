@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {ExitCode, errorMessage, InterruptedError, withSpinner} from 'hermes/kit';
+import {withSpinner} from 'hermes/kit';
+import {ExitCode, errorMessage, InterruptedError} from 'hermes/shared';
 import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsUpdate extends PluginsCommand {

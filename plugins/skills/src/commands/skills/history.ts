@@ -1,4 +1,5 @@
-import {formatTable, timeZoneOf} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {listVersions} from '../../library/history.ts';
 import {requireSkill} from '../../library/lookup.ts';
 import {nameArg, SkillsCommand} from '../../skills-command.ts';

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {decodeText, withSpinner} from 'hermes/kit';
+import {withSpinner} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {fetchSkill} from '../../hub/fetch.ts';
 import {findSkill} from '../../library/lookup.ts';
 import {documentIn} from '../../library/tree.ts';

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, oneLine, plural, withSpinner} from 'hermes/kit';
+import {confirm, withSpinner} from 'hermes/kit';
+import {oneLine, plural} from 'hermes/shared';
 import {type Fetched, fetchSkill} from '../../hub/fetch.ts';
 import {destinationOf, installSkill, renamed} from '../../hub/install.ts';
 import {checkName} from '../../library/document.ts';

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
-import {confirm, errorMessage, HermesError, withSpinner} from 'hermes/kit';
+import {confirm, HermesError, withSpinner} from 'hermes/kit';
+import {errorMessage} from 'hermes/shared';
 import {fetchLatest, installSkill} from '../../hub/install.ts';
 import {diffTrees} from '../../library/diff.ts';
 import type {OwnedSkill} from '../../library/inventory.ts';

@@ -1,4 +1,5 @@
-import {formatTable, oneLine} from 'hermes/kit';
+import {formatTable} from 'hermes/kit';
+import {oneLine} from 'hermes/shared';
 import {listChannels} from '../../channels.ts';
 import {SlackCommand} from '../../slack-command.ts';
 

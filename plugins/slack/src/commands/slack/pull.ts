@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core';
-import {timeZoneOf} from 'hermes/kit';
+import {timeZoneOf} from 'hermes/shared';
 import {findPlace} from '../../channels.ts';
 import {formatMessages, parseSince, pull} from '../../pull.ts';
 import {channelArg, SlackCommand, threadFlag} from '../../slack-command.ts';

@@ -1,6 +1,7 @@
 import {addAbortSignal} from 'node:stream';
 import {Args, Flags} from '@oclif/core';
-import {decodeText, plural, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {decodeText, plural} from 'hermes/shared';
 import {findPlace, labelOf} from '../../channels.ts';
 import {MAX_TEXT_LENGTH, readUpload, send, textTooLong} from '../../send.ts';
 import {channelArg, SlackCommand, threadFlag} from '../../slack-command.ts';

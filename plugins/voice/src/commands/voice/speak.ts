@@ -1,6 +1,7 @@
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {decodeText, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {audioWriter, readStdin} from '../../audio/files.ts';
 import {joinSamples, resample, secondsOf} from '../../audio/pcm.ts';
 import {players} from '../../audio/player.ts';

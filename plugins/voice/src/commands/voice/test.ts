@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {describeError, ExitCode, HermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {describeError, ExitCode} from 'hermes/shared';
 import {Recording} from '../../audio/microphone.ts';
 import {levelOf, resample, SPEECH_RATE, secondsOf} from '../../audio/pcm.ts';
 import {play} from '../../audio/player.ts';

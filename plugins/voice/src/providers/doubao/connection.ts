@@ -1,7 +1,8 @@
 import {randomUUID} from 'node:crypto';
 import {on, once} from 'node:events';
 import {buffer} from 'node:stream/consumers';
-import {errorMessage, HermesError, isHermesError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {errorMessage, isHermesError} from 'hermes/shared';
 import WebSocket from 'ws';
 import {type Account, type Endpoint, proxyAgent, reasonIn, refusal, unreachable} from '../http.ts';
 import {decodeFrame, type Frame, Type} from './frames.ts';

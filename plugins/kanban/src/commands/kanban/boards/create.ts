@@ -1,6 +1,6 @@
 import {resolve} from 'node:path';
 import {Flags} from '@oclif/core';
-import {expandHome} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import {describeBoard, switchBoard} from '../../../board/boards.ts';
 import {updateBoardInfo} from '../../../board/info.ts';
 import {openBoard} from '../../../board/open.ts';

@@ -1,5 +1,6 @@
 import {Flags} from '@oclif/core';
-import {confirm, InterruptedError} from 'hermes/kit';
+import {confirm} from 'hermes/kit';
+import {InterruptedError} from 'hermes/shared';
 import {removeBoard} from '../../../board/boards.ts';
 import {BoardsCommand, slugArg} from '../../../cli/boards-command.ts';
 

@@ -1,6 +1,6 @@
 import {resolve} from 'node:path';
 import {Args} from '@oclif/core';
-import {expandHome} from 'hermes/kit';
+import {expandHome} from 'hermes/shared';
 import {updateBoardInfo} from '../../../board/info.ts';
 import {BoardsCommand, slugArg} from '../../../cli/boards-command.ts';
 

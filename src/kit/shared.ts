@@ -1,0 +1,53 @@
+// `hermes/shared`: plain utilities for the first-party plugins. The package does not export them, so they may change.
+export {
+  describeError,
+  ExitCode,
+  errorCode,
+  errorMessage,
+  InterruptedError,
+  isHermesError,
+  ProviderError,
+} from '../protocol/errors.ts';
+export {noUsage, toTokenCounts} from '../protocol/messages.ts';
+export {APPROVAL_CHOICES, PERMISSION_MODES} from '../protocol/permissions.ts';
+export {liveHolder, newClaim} from './claims.ts';
+export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
+export {describeDenial, isUnchosenDenial} from './denials.ts';
+export {editFile} from './editor.ts';
+export {escapeByte, isEscaped, listFolder, nameFromBytes, onDisk} from './file-names.ts';
+export {expandHome, isInside, readBytesIfExists, resolveLinks} from './files.ts';
+export {
+  copyIdleDatabase,
+  DATABASE_LOGS,
+  databaseOfLog,
+  isDatabaseName,
+  isIdleDatabase,
+  isOwnFolder,
+  statIfThere,
+} from './home-files.ts';
+export {announceMove, pathMover} from './home-moves.ts';
+export {hostOf} from './host.ts';
+export {imageFrom, MAX_IMAGE_BYTES} from './images.ts';
+export {trapInterrupts} from './interrupts.ts';
+export {isAlsoFor} from './local-models.ts';
+export {permissionFlags, permissionModeOf} from './permission-flags.ts';
+export {shortPluginName} from './plugins.ts';
+export {canAsk} from './prompts.ts';
+export {formatUsd, pickModel, smallModelSettings, withGenerate} from './providers.ts';
+export {sweepScratch} from './scratch.ts';
+export {defineSettings} from './settings.ts';
+export {
+  decodeText,
+  detectEncoding,
+  groupDigits,
+  head,
+  mapStrings,
+  oneLine,
+  plural,
+  shellQuote,
+  shorten,
+  tail,
+} from './text.ts';
+export {displayWidth, graphemes, graphemeWidth} from './width.ts';
+
+export const loadProxy = () => import('./proxy.ts');
