@@ -1,3 +1,4 @@
+import type {NoticeDetails} from '../protocol/events.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Question} from '../protocol/questions.ts';
 import type {DeniedCall, SessionState} from '../protocol/results.ts';
@@ -18,5 +19,5 @@ export interface PluginSession extends SessionState {
   setData(key: string, value: unknown): Promise<void>;
   /** Asks the user, on whichever surface they are. Undefined when nobody answers, or nobody can. */
   ask(question: Question): Promise<string | undefined>;
-  notice(level: 'info' | 'warning', code: string, text: string): void;
+  notice(level: 'info' | 'warning', code: string, text: string, details?: NoticeDetails): void;
 }

@@ -12,7 +12,7 @@ export {noUsage, toTokenCounts} from '../protocol/messages.ts';
 export {APPROVAL_CHOICES, PERMISSION_MODES} from '../protocol/permissions.ts';
 export {liveHolder, newClaim} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
-export {describeDenial, isUnchosenDenial} from './denials.ts';
+export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
 export {editFile} from './editor.ts';
 export {escapeByte, isEscaped, listFolder, nameFromBytes, onDisk} from './file-names.ts';
 export {expandHome, isInside, readBytesIfExists, resolveLinks} from './files.ts';

@@ -38,6 +38,8 @@ export interface ToolDisplay {
 export interface ToolOutput {
   content: string;
   isError?: boolean;
+  /** The kind of failure, for clients. A thrown `HermesError` gives its own. */
+  code?: string | undefined;
   images?: Image[];
   display?: ToolDisplay;
 }

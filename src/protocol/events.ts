@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import {response, sessionState, tokenCounts} from './results.ts';
+import {deniedCall, response, sessionState, tokenCounts} from './results.ts';
 
 /** Each event's own fields. A function, because only code at a JSON edge needs the schemas built. */
 export function eventSchemas() {
@@ -34,6 +34,8 @@ export function eventSchemas() {
       duration_ms: z.number(),
       diff: z.optional(z.string()),
       exit_code: z.optional(z.number()),
+      /** The kind of failure, when the tool names one. */
+      code: optionalText,
     }),
     /** Answered by `question.answer` with an `ApprovalChoice`. `patterns` is what would be remembered. */
     'approval.request': z.object({
@@ -49,7 +51,15 @@ export function eventSchemas() {
     'confirm.request': z.object({...question, message: z.string(), diff: optionalText}),
     /** The question was answered, timed out or was interrupted, and its prompt should go. */
     'question.closed': z.object({question_id: z.string()}),
-    notice: z.object({level: z.enum(['info', 'warning']), code: z.string(), text: z.string()}),
+    /** `text` is complete by itself. The other fields hold its parts, for a client that words or lays them out itself. */
+    notice: z.object({
+      level: z.enum(['info', 'warning']),
+      code: z.string(),
+      text: z.string(),
+      denial: z.optional(deniedCall),
+      /** The outcome of work that ran beside the session. The body is Markdown. */
+      report: z.optional(z.object({heading: z.string(), body: z.string()})),
+    }),
   };
 }
 
@@ -60,6 +70,8 @@ export type EventType = keyof Schemas;
 export type EventBody<T extends EventType = EventType> = {
   [Type in T]: {type: Type} & (string extends keyof z.infer<Schemas[Type]> ? unknown : z.infer<Schemas[Type]>);
 }[T];
+
+export type NoticeDetails = Pick<EventBody<'notice'>, 'denial' | 'report'>;
 
 /** `session_id` is absent on notices about the whole runtime, and `request_id` outside a run. Only a child's events have a parent. */
 export type RuntimeEvent<T extends EventType = EventType> = EventBody<T> & {

@@ -8,6 +8,12 @@ export interface Image {
   data: string;
 }
 
+/** Text that goes with a prompt, such as a file that it names. */
+export interface Attachment {
+  name: string;
+  text: string;
+}
+
 export interface ToolCall {
   /** Never empty, and unique within its session. */
   id: string;

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type {Message, ToolSpec, UserMessage} from './messages.ts';
+import type {Attachment, Message, ToolSpec, UserMessage} from './messages.ts';
 import {PERMISSION_MODES} from './permissions.ts';
 import type {Response, SessionState, TokenCounts} from './results.ts';
 import type {SearchHit, SessionInfo} from './sessions.ts';
@@ -118,8 +118,8 @@ export interface Results {
   'session.usage': {tokens: TokenCounts; api_calls: number; cost_usd: number | null; context_tokens: number};
   'session.context': {parts: {group: 'system' | 'tools' | 'messages'; name: string; characters: number}[]};
   'session.compress': {compressed: boolean; tokens_before: number; tokens_after: number};
-  /** `text` is what the user typed, and `message` what was sent. */
-  'session.undo': {undone: {text: string; message: UserMessage} | null};
+  /** `text` and `attachments` are what the user gave, and `message` what was sent. */
+  'session.undo': {undone: {text: string; attachments: Attachment[]; message: UserMessage} | null};
   /** False when no run is under way. */
   'session.steer': {accepted: boolean};
   /** Beside each message that is a prompt, `prompts` has what the user typed, without attachments or plugins' additions. */

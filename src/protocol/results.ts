@@ -20,7 +20,7 @@ export const sessionState = z.object({
 });
 export type SessionState = z.infer<typeof sessionState>;
 
-const deniedCall = z.object({
+export const deniedCall = z.object({
   tool: z.string(),
   summary: z.string(),
   reason: z.string(),

@@ -1,4 +1,4 @@
-import type {Message, ToolSpec, Usage} from './messages.ts';
+import type {Attachment, Message, ToolSpec, Usage} from './messages.ts';
 import type {ModelChoice} from './model.ts';
 
 /** How every later request starts. It is stored so that a resumed session sends the same bytes. */
@@ -23,7 +23,7 @@ export type Entry =
   /** One model call. */
   | {kind: 'usage'; provider: string; model: string; usage: Usage; purpose?: string; costUsd?: number | undefined}
   /** Marks the next message as a prompt of the user's, which is where an undo goes back to. */
-  | {kind: 'prompt'; text: string}
+  | {kind: 'prompt'; text: string; attachments?: Attachment[]}
   /** From here on the model sees these messages in place of all earlier ones. */
   | {kind: 'compression'; messages: Message[]; tokens: number}
   /** A plugin's state. The last entry for a key holds. */

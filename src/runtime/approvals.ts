@@ -1,4 +1,5 @@
-import {oneLine, shellQuote} from '../kit/text.ts';
+import {explainDenial} from '../kit/denials.ts';
+import {shellQuote} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/permissions.ts';
 import type {DeniedCall} from '../protocol/results.ts';
@@ -96,11 +97,10 @@ export function recordDenial(
   if (signal.aborted) return;
   const flags = cause === 'read_only' ? ['--permissions default'] : [];
   const remedy = [...flags, ...allow.map((pattern) => `--allow ${shellQuote(pattern)}`)].join(' ') || null;
-  for (let owner: Session | undefined = session; owner; owner = owner.parent) {
-    owner.denied.push({tool: tool.name, summary, reason, cause, allow, remedy});
-  }
+  const denial = {tool: tool.name, summary, reason, cause, allow, remedy};
+  for (let owner: Session | undefined = session; owner; owner = owner.parent) owner.denied.push(denial);
   const hint = remedy ? ` To permit it: ${shownRemedy(remedy)}` : '';
-  session.root.notice('warning', 'denied', `Denied ${tool.name} \`${oneLine(summary, 200)}\`: ${reason}.${hint}`);
+  session.root.notice('warning', 'denied', explainDenial(denial) + hint, {denial});
 }
 
 async function askUser(run: RunScope, call: CheckedCall, {reason, patterns}: Request) {

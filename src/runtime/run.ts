@@ -2,12 +2,13 @@ import {type AnswerFormat, createAnswerCheck} from '../agent/answer-check.ts';
 import {remindOfTools} from '../agent/helplessness.ts';
 import {runLoop} from '../agent/loop.ts';
 import {isUnchosenDenial} from '../kit/denials.ts';
-import {plural} from '../kit/text.ts';
+import {mapStrings, plural} from '../kit/text.ts';
 import {describeError, HermesError, InterruptedError, UsageError} from '../protocol/errors.ts';
 import type {UserMessage} from '../protocol/messages.ts';
 import type {ModelEvent} from '../protocol/model.ts';
 import type {Params} from '../protocol/requests.ts';
 import type {Response} from '../protocol/results.ts';
+import {renderAttachment} from './attachments.ts';
 import {conversationOf} from './conversation.ts';
 import {noticeOf} from './model-calls.ts';
 import {ensurePrefix} from './prefix.ts';
@@ -51,7 +52,9 @@ async function converse(run: RunScope, prompt: Prompt, format: AnswerFormat | un
   const {listed, callable} = offerTools(session);
   const prefix = await ensurePrefix(session, listed);
   const message = await composeMessage(run, prompt, format);
-  await session.append({kind: 'prompt', text: session.services.mask(prompt.text)}, {kind: 'message', message});
+  const given = {text: prompt.text, attachments: prompt.attachments ?? []};
+  const masked = mapStrings(given, (text) => session.services.mask(text));
+  await session.append({kind: 'prompt', ...masked}, {kind: 'message', message});
 
   const {model} = session.setup;
   const checkAnswer = createAnswerCheck(format);
@@ -86,9 +89,7 @@ async function composeMessage(run: RunScope, prompt: Prompt, format: AnswerForma
   const added = await services.lifecycle.notify('pre_llm_call', {...aboutRun(run), prompt: prompt.text});
   const parts = [
     prompt.text,
-    ...(prompt.attachments ?? []).map(
-      ({name, text}) => `<attachment name=${JSON.stringify(name)}>\n${text}\n</attachment>`,
-    ),
+    ...(prompt.attachments ?? []).map(renderAttachment),
     ...added.map((result) => result?.context),
     format?.instruction,
   ];

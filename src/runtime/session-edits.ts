@@ -1,5 +1,6 @@
 import {addUsage, noUsage, toTokenCounts} from '../protocol/messages.ts';
 import type {Results} from '../protocol/requests.ts';
+import {storedAttachments} from './attachments.ts';
 import {startSession} from './open-session.ts';
 import {currentPrefix} from './prefix.ts';
 import type {Session} from './session.ts';
@@ -13,7 +14,7 @@ export async function undoPrompt(session: Session): Promise<Results['session.und
   const sent = session.entries[index + 1];
   if (entry?.kind !== 'prompt' || sent?.kind !== 'message' || sent.message.role !== 'user') return {undone: null};
   await session.rewind(index);
-  return {undone: {text: entry.text, message: sent.message}};
+  return {undone: {text: entry.text, attachments: storedAttachments(entry, sent.message), message: sent.message}};
 }
 
 /** A new session with a copy of this one's conversation. Its model calls stay counted where they were made. */

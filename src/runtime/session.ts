@@ -2,7 +2,7 @@ import {growingHistory} from '../agent/history.ts';
 import type {PluginSession} from '../kit/session.ts';
 import type {Setting, SettingValue} from '../kit/settings.ts';
 import {HermesError, InterruptedError} from '../protocol/errors.ts';
-import type {EventBody} from '../protocol/events.ts';
+import type {EventBody, NoticeDetails} from '../protocol/events.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Model} from '../protocol/model.ts';
 import type {Question} from '../protocol/questions.ts';
@@ -147,7 +147,7 @@ export class Session {
       },
       setData: (key, value) => this.append({kind: 'data', key, value}),
       ask: (question) => this.ask(question),
-      notice: (level, code, text) => this.notice(level, code, text),
+      notice: (...notice) => this.notice(...notice),
     };
   }
 
@@ -157,8 +157,8 @@ export class Session {
     this.services.events.emit(Object.assign({}, event, origin));
   }
 
-  notice(level: 'info' | 'warning', code: string, text: string): void {
-    this.emit({type: 'notice', level, code, text});
+  notice(level: 'info' | 'warning', code: string, text: string, details?: NoticeDetails): void {
+    this.emit({type: 'notice', level, code, text, ...details});
   }
 
   /** The session whose client has the user. */

@@ -43,7 +43,7 @@ export async function execute(tool: ToolDefinition, args: Arguments, context: To
   } catch (error) {
     return signal.aborted
       ? {status: 'interrupted', content: INTERRUPTED}
-      : {status: 'error', content: failureText(error)};
+      : {status: 'error', content: failureText(error), code: isHermesError(error) ? error.code : undefined};
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', startGrace);

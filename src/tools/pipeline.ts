@@ -55,7 +55,7 @@ export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<Ad
   const about = {tool_id: call.id, name: call.name, summary: checked?.summary ?? ''};
   host.emit({type: 'tool.start', ...about, args: checked?.args ?? JSON.parse(call.arguments)});
 
-  const record = async ({status, content, images, display}: Outcome, durationMs = 0) => {
+  const record = async ({status, code, content, images, display}: Outcome, durationMs = 0) => {
     const output = shorten(context.mask(content), context.outputLimit).toWellFormed() || '(no output)';
     await host.persist({
       kind: 'message',
@@ -76,6 +76,7 @@ export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<Ad
       duration_ms: Math.round(durationMs),
       diff: display?.diff && context.mask(display.diff),
       exit_code: display?.exitCode,
+      code,
     };
     host.emit(result);
     return result;

@@ -169,9 +169,10 @@ export class Agent {
     return id ? this.#held.get(id) : undefined;
   }
 
+  /** Of the many ways in which a model fails to open, a client needs to know only that it did. */
   async #explain(error: unknown): Promise<never> {
-    const {modelError} = await this.model();
-    if (!modelError || modelError.message !== describeError(error).message) throw error;
-    throw new HermesError(modelError.code, modelError.message, {suggestion: modelError.suggestion ?? undefined});
+    const failure = await this.#currentModel().then(() => undefined, describeError);
+    if (failure?.code !== describeError(error).code) throw error;
+    throw new HermesError('model_unavailable', failure.message, {suggestion: failure.suggestion ?? undefined});
   }
 }

@@ -38,7 +38,11 @@ export const chatFlags = {
   'no-stdin': Flags.boolean({summary: 'Do not attach piped input.', exclusive: ['pipe'], ...INPUT}),
   pipe: Flags.boolean({summary: 'Answer each line of stdin with a line of JSON. Read-only by default.', ...INPUT}),
 
-  quiet: Flags.boolean({char: 'Q', summary: 'No progress; only warnings and the session id on stderr.', ...OUTPUT}),
+  quiet: Flags.boolean({
+    char: 'Q',
+    summary: 'No progress; only warnings and the session id on stderr. With --json, not even those.',
+    ...OUTPUT,
+  }),
   compact: Flags.boolean({summary: 'Open the chat with a one-line banner.', ...OUTPUT}),
   format: Flags.option({options: ['text', 'stream-json'] as const})({
     summary: 'The form of a one-shot run on stdout.',

@@ -58,6 +58,7 @@ export function editMemory(args: MemoryArgs, context: ToolContext): Promise<Tool
       const advice = `Remove or merge entries, or the user can raise ${book.limitKey}. There are:\n${listed(before)}`;
       return {
         isError: true,
+        code: 'memory_full',
         content: `[full] Nothing was saved: that makes ${length} of ${book.limit} characters. ${advice}`,
       };
     }

@@ -13,7 +13,7 @@ export function presentSession({profile, document_id}: DocumentSession, info: Se
     sessionId: info.id,
     documentId: document_id,
     profile,
-    title: info.title ?? info.preview.split(' <attachment')[0],
+    title: info.title ?? info.preview,
     model: info.model,
     updatedAt: info.updated_at,
     messageCount: info.message_count,

@@ -74,13 +74,6 @@ export function readMentions(text: string, cwd: string): Attached {
   return attached;
 }
 
-/** What a message was sent with, as one attachment that gives the same text, whatever tags the files hold. */
-export function attachmentsIn(content: string): Attached['attachments'] {
-  const [, name, text = ''] =
-    /\n\n<attachment name=("(?:[^"\\\n]|\\["\\bfnrt]|\\u[\da-f]{4})*")>\n([\s\S]*)\n<\/attachment>/.exec(content) ?? [];
-  return name ? [{name: JSON.parse(name), text}] : [];
-}
-
 function readContent(path: string): string | Image {
   const stats = statSync(path);
   if (stats.isDirectory()) {

@@ -1,4 +1,4 @@
-export type QuestionKind = 'sudo' | 'secret' | 'approval' | 'pick' | 'clarify';
+export type QuestionKind = 'secret' | 'approval' | 'pick' | 'clarify';
 export type BusyMode = 'interrupt' | 'queue' | 'steer';
 
 export interface EnterState {
@@ -14,7 +14,7 @@ export interface EnterState {
 
 export type EnterRoute = QuestionKind | BusyMode | 'ignore' | 'pending' | 'command' | 'send';
 
-/** Who gets Enter: the five kinds of question, nobody, the running agent, the queue, or a new turn. */
+/** Who gets Enter: a question of any kind, nobody, the running agent, the queue, or a new turn. */
 export function routeEnter({question, draft, isBusy, busyMode, hasPending}: EnterState): EnterRoute {
   if (question) return question;
   if (draft === 'empty') return 'ignore';

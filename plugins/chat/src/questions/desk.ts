@@ -69,7 +69,7 @@ export class QuestionDesk {
   /** The kind of the question that has the keyboard. */
   get kind(): QuestionKind | undefined {
     const request = this.#open && this.#entries[0]?.request;
-    if (request?.type === 'secret.request') return /sudo/i.test(request.prompt) ? 'sudo' : 'secret';
+    if (request?.type === 'secret.request') return 'secret';
     if (request?.type === 'pick.request') return 'pick';
     return request && (request.type === 'clarify.request' ? 'clarify' : 'approval');
   }

@@ -46,10 +46,10 @@ export function toolLook(name: string, theme: Theme): {emoji: string; verb: stri
   return {emoji: override ?? emoji, verb: oneLine(verb, 30)};
 }
 
-function outcomeOf({name, status, output, exit_code}: Completion): string {
+function outcomeOf({status, code, exit_code}: Completion): string {
   if (status === 'denied' || status === 'interrupted') return `[${status}]`;
   if (exit_code) return `[exit ${exit_code}]`;
-  if (name === 'memory' && output.startsWith('[full]')) return '[full]';
+  if (code === 'memory_full') return '[full]';
   return status === 'ok' ? '' : '[error]';
 }
 

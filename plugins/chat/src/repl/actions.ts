@@ -4,7 +4,7 @@ import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {type Choice, readTextIfExists, UsageError} from 'hermes/kit';
 import {ExitCode, editFile, plural} from 'hermes/shared';
-import {attachmentsIn, readImageFile, readMentions} from '../input/attachments.ts';
+import {readImageFile, readMentions} from '../input/attachments.ts';
 import {copyText, pasteImage} from '../input/clipboard.ts';
 import {TOOL_PROGRESS} from '../settings.ts';
 import {listSkins, openSkin, skinSettings} from '../skins/index.ts';
@@ -43,8 +43,7 @@ const ACTIONS: Record<string, (chat: Chat, args: string) => unknown> = {
   async retry(chat) {
     const undone = await takeBack(chat);
     if (!undone) return NOTHING_YET;
-    const {text, message} = undone;
-    const attachments = attachmentsIn(message.content.slice(text.length));
+    const {text, attachments, message} = undone;
     chat.turns.queue.unshift({text, images: message.images ?? [], attachments});
     return undefined;
   },

@@ -185,17 +185,13 @@ export class Chat {
     }
   }
 
-  #notice({level, code, text, session_id = '', parent_session_id}: RuntimeEvent<'notice'>, isOwn: boolean): void {
+  #notice(notice: RuntimeEvent<'notice'>, isOwn: boolean): void {
+    const {level, code, text, denial, report, session_id = '', parent_session_id} = notice;
     if (isOwn && code === 'compressed') this.totals.compressions++;
     // The tool line shows a denial; this notice is about flags for scripts.
-    if (code === 'denied' && text.includes(' To permit it: ')) return;
+    if (denial?.remedy) return;
     if (this.state?.background.has(session_id) || (parent_session_id && level === 'info')) return;
-    if (code !== 'background_done') {
-      this.transcript.notice(level, text);
-      return;
-    }
-    const [heading = '', ...report] = text.split('\n\n');
-    this.transcript.notice(level, heading);
-    this.transcript.markdown(report.join('\n\n'));
+    this.transcript.notice(level, report?.heading ?? text);
+    if (report) this.transcript.markdown(report.body);
   }
 }

@@ -22,13 +22,13 @@ function logWarning(event: RuntimeEvent): void {
 /** The result line repeats `run.complete`, so that event is left out. */
 const isReported = (event: RuntimeEvent) => event.type !== 'run.complete';
 
-const jsonReporter: Reporter = {
+const jsonReporter = ({quiet}: ChatFlags): Reporter => ({
   event(event) {
     if (isReported(event)) writeJson(process.stdout, {type: 'event', data: event});
-    logWarning(event);
+    if (!quiet) logWarning(event);
   },
   result: (response) => writeJson(process.stdout, {type: 'result', data: response}),
-};
+});
 
 function pipeReporter({quiet}: ChatFlags): Reporter {
   return {
@@ -83,7 +83,7 @@ export async function chooseReporter(
   usage: UsageTally,
   look: Look,
 ): Promise<Reporter> {
-  if (flags.json) return jsonReporter;
+  if (flags.json) return jsonReporter(flags);
   if (flags.pipe) return pipeReporter(flags);
   if (flags.format === 'stream-json') return streamJsonReporter(usage);
   return textReporter(flags, runtime, look);

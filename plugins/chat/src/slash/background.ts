@@ -1,4 +1,4 @@
-import {errorMessage, oneLine, plural} from 'hermes/shared';
+import {errorMessage, explainDenial, oneLine, plural} from 'hermes/shared';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';
 import {openSibling} from './sessions.ts';
@@ -13,10 +13,10 @@ export const background: Handler = async (args, context) => {
     try {
       const {status, message, error, denied} = await api.runtime.request('prompt.submit', {session_id, text});
       if (status === 'interrupted') return;
-      const denials = denied.map(({summary, reason}) => `Denied \`${oneLine(summary, 200)}\`: ${reason}.`);
       const heading = `${name} ${error ? 'failed' : 'is done'} (/resume ${session_id})`;
-      const report = [heading, message, error, ...denials].filter(Boolean).join('\n\n');
-      session.notice(error ? 'warning' : 'info', 'background_done', report);
+      const body = [message, error, ...denied.map(explainDenial)].filter(Boolean).join('\n\n');
+      const whole = `${heading}\n\n${body}`.trimEnd();
+      session.notice(error ? 'warning' : 'info', 'background_done', whole, {report: {heading, body}});
     } finally {
       state.background.delete(session_id);
       if (api.session(session_id)) await api.runtime.request('session.close', {session_id});

@@ -2,7 +2,6 @@ import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
 import {HermesError, type Message, type Results} from 'hermes/kit';
 import {errorCode, errorMessage, expandHome, mapStrings, oneLine} from 'hermes/shared';
-import {attachmentsIn} from '../input/attachments.ts';
 import type {Handler} from './catalog.ts';
 import {requireArgument} from './format.ts';
 
@@ -54,12 +53,7 @@ export const conversationHandlers: Record<string, Handler> = {
     if (surface === 'cli') return {action: {name: 'retry', args: ''}};
     const {undone} = await api.runtime.request('session.undo', {session_id});
     if (!undone) return NOTHING_YET;
-    const {text, message} = undone;
-    return {
-      prompt: text,
-      images: message.images,
-      attachments: attachmentsIn(`\n\n${message.content.slice(text.length)}`),
-    };
+    return {prompt: undone.text, images: undone.message.images, attachments: undone.attachments};
   },
 
   async undo(_, {api, surface, session: {session_id}}) {

@@ -4,7 +4,6 @@ import {expect, test} from 'vitest';
 import {addPlugin} from '../../../../test/support/plugins.ts';
 import {sandbox} from '../../../../test/support/sandbox.ts';
 import {openTerminal} from '../../../../test/support/terminal.ts';
-import {attachmentsIn} from '../../src/input/attachments.ts';
 import {call, ESC, openChat, PNG, paste} from './support.ts';
 
 test('after a resume, /retry and /undo keep the files and images, and so does a command that starts a turn', async () => {
@@ -25,12 +24,6 @@ test('after a resume, /retry and /undo keep the files and images, and so does a 
   chat.type(`\x15${paste('/plan use @notes.txt now')}\r`);
   await chat.waitFor(/Answer 2/);
   expect(JSON.stringify(sent(2))).toMatch(/use @notes.txt now.*buy milk.*image\/png/);
-});
-
-test('what a plugin added to a message is not taken for an attachment', () => {
-  const content = '\n\n<attachment name="a \\"b\\"">\none\n</attachment>\n\nPlan mode';
-  expect(attachmentsIn(content)).toEqual([{name: 'a "b"', text: 'one'}]);
-  expect(attachmentsIn('\n\nPlan mode')).toEqual([]);
 });
 
 test.runIf(process.platform === 'linux')('the clipboard is read and written, and outlives the chat', async () => {

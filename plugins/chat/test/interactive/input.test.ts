@@ -10,10 +10,7 @@ import {KeyDecoder} from '../../src/terminal/keys.ts';
 const busy = {isBusy: true, hasPending: true};
 
 test.each([
-  ...['sudo', 'secret', 'approval', 'pick', 'clarify'].map((question) => [
-    {question, draft: 'empty', ...busy},
-    question,
-  ]),
+  ...['secret', 'approval', 'pick', 'clarify'].map((question) => [{question, draft: 'empty', ...busy}, question]),
   [{draft: 'empty', ...busy}, 'ignore'],
   ...['interrupt', 'queue', 'steer'].map((busyMode) => [{busyMode, ...busy}, busyMode]),
   [{draft: 'command', ...busy}, 'command'],

@@ -33,7 +33,7 @@ test.each([
   [{status: 'error', exit_code: 2}, '┊ 💻 $ npm test 1.2s [exit 2]'],
   [{status: 'denied'}, '┊ 💻 $ npm test 1.2s [denied]'],
   [{status: 'interrupted', exit_code: 130}, '┊ 💻 $ npm test 1.2s [interrupted]'],
-  [{name: 'memory', output: '[full] No room'}, '┊ 🧠 memory npm test 1.2s [full]'],
+  [{name: 'memory', status: 'error', code: 'memory_full'}, '┊ 🧠 memory npm test 1.2s [full]'],
   [{name: 'todo'}, '┊ 📋 plan npm test 1.2s'],
   [{name: 'process'}, '┊ 🔄 process npm test 1.2s'],
   [{name: 'cronjob'}, '┊ ⏰ schedule npm test 1.2s'],

@@ -1,6 +1,6 @@
 import type {ContentBlock, SessionUpdate} from '@agentclientprotocol/sdk/unstable';
-import {type Image, type Message, UsageError} from 'hermes/kit';
-import {imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
+import {type Image, type Message, type RuntimeEvent, UsageError} from 'hermes/kit';
+import {explainDenial, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ToolCalls} from './tool-calls.ts';
 
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';
@@ -56,12 +56,10 @@ export function promptOf(blocks: ContentBlock[]) {
   return {text, attachments, images};
 }
 
-/** A denial ends in the flags that would permit the call. An editor has modes and buttons instead. */
-export function noticeText({code, text}: {code: string; text: string}): string {
-  if (code !== 'denied') return text;
-  return text.replace(/ To permit it: --(\w+).*/s, (_, flag) =>
-    flag === 'permissions' ? ' To permit it, choose another mode.' : '',
-  );
+/** A denial's own text names the flags that would permit the call. An editor has modes and buttons instead. */
+export function noticeText({text, denial}: RuntimeEvent<'notice'>): string {
+  if (!denial) return text;
+  return explainDenial(denial) + (denial.cause === 'read_only' ? ' To permit it, choose another mode.' : '');
 }
 
 /** A saved conversation, as the updates that would have shown it. */

@@ -21,7 +21,6 @@ export class WorkerLog {
   readonly #path: string;
   readonly #onActivity: (text: string) => void;
   readonly #decoder = new StringDecoder();
-  readonly #noticeLines = new Set<string>();
   #partial = '';
 
   constructor(path: string, onActivity: (text: string) => void = () => {}) {
@@ -51,14 +50,7 @@ export class WorkerLog {
     }
   };
 
-  /** A worker prints its warnings on stderr too, and those are in the log already. */
-  addStderr(text: string): void {
-    const lines = text.split('\n').filter((line) => !this.#noticeLines.has(line));
-    this.write(lines.join('\n'));
-  }
-
   #note(event: Event): void {
-    if (event.type === 'notice') for (const line of event.text.split('\n')) this.#noticeLines.add(line);
     if (event.type === 'message.complete' || event.type === 'notice') this.write(event.text);
     if (event.type === 'tool.complete') this.write(shorten(event.output, 2000).replace(/^/gm, '  '));
     if (event.type === 'tool.start') {

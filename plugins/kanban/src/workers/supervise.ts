@@ -85,7 +85,15 @@ async function runWorker(board: Board, task: ClaimedTask, options: WorkerOptions
   const {id, assignee, current_run_id: runId, model_override: model} = task;
   const cwd = await prepareWorkspace(board, task);
   const [file, ...launcher] = options.api.hermesCommand;
-  const args = [`--profile=${assignee}`, 'chat', '--query-file=-', '--source=kanban', '--json', `--in=${cwd}`];
+  const args = [
+    `--profile=${assignee}`,
+    'chat',
+    '--query-file=-',
+    '--source=kanban',
+    '--json',
+    '--quiet',
+    `--in=${cwd}`,
+  ];
   if (model) args.push(`--model=${model}`);
   for (const skill of parseList(task.skills)) args.push(`--skills=${skill}`);
   let recorded: Promise<unknown> | undefined;
@@ -119,7 +127,7 @@ async function runWorker(board: Board, task: ClaimedTask, options: WorkerOptions
     },
   }).finally(free);
   await recorded;
-  log.addStderr(result.stderr.head + result.stderr.tail);
+  log.write(result.stderr.head + result.stderr.tail);
   return explain(result, log, task);
 }
 
