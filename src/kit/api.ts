@@ -2,6 +2,7 @@ import type {Config} from '@oclif/core';
 import type {JsonSchema} from '../protocol/messages.ts';
 import type {Model, ModelChoice, ModelReply} from '../protocol/model.ts';
 import type {Runtime} from '../protocol/runtime.ts';
+import type {Client, ClientOptions, SessionHandle} from './client.ts';
 import type {CopyDatabase, OpenDatabase} from './database.ts';
 import type {HttpOptions, HttpServer, RouteGroup} from './http.ts';
 import type {LifecycleHandler} from './lifecycle.ts';
@@ -88,6 +89,10 @@ export interface PluginApi {
   /** Runs when the runtime closes, after its sessions. */
   onClose(handler: () => unknown): void;
 
+  /** Joins the runtime as a client, which opens sessions and owns them. Every surface starts here. */
+  connect(options: ClientOptions): Client;
+  /** A handle on an open session that stays its owner's, as for giving it a child or a sibling. */
+  handle(sessionId: string): SessionHandle;
   /** An open session. */
   session(id: string): PluginSession | undefined;
   askModel(task: SideTask): Promise<ModelReply>;

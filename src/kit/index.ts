@@ -60,6 +60,19 @@ export type {
   RegisterHook,
   SideTask,
 } from './api.ts';
+export type {
+  Client,
+  ClientOptions,
+  EventListener,
+  OpenOptions,
+  Prompt,
+  PromptOptions,
+  QuestionEvent,
+  SavedSessions,
+  SessionHandle,
+  SlashOptions,
+  SlashOutcome,
+} from './client.ts';
 export {closest} from './closest.ts';
 export {HermesCommand} from './command.ts';
 export type {CopyDatabase, DatabaseOptions, Migration, OpenDatabase} from './database.ts';

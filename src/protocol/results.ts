@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import {HermesError} from './errors.ts';
 import {PERMISSION_MODES} from './permissions.ts';
 
 /** An open session, as clients and plugins see it. */
@@ -54,6 +55,13 @@ export const response = z.object({
   denied: z.array(deniedCall),
 });
 export type Response = z.infer<typeof response>;
+
+export const newRequestId = () => `r_${Date.now().toString(36)}${Math.random().toString(36).slice(2, 8)}`;
+
+export const sessionBusy = (id: string) =>
+  new HermesError('session_busy', `The session ${id} is still working on a prompt.`, {
+    suggestion: 'Wait for it, or interrupt it.',
+  });
 
 export const tokenCounts = z.object({
   input_tokens: z.number(),

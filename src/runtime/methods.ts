@@ -1,6 +1,6 @@
 import {repairHistory} from '../agent/history.ts';
+import {requireOpen} from '../client/backend.ts';
 import type {FileProfile} from '../config/profile.ts';
-import {UsageError} from '../protocol/errors.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Method, Params, Results} from '../protocol/requests.ts';
 import {configureSession, createSession, resumeSession} from './open-session.ts';
@@ -21,13 +21,7 @@ export function createCoreMethods(services: Services) {
     session.emit({type: 'session.info', session: session.state()});
     return session.state();
   };
-  const sessionOf = ({session_id}: {session_id: string}) => {
-    const session = sessions.get(session_id);
-    if (session) return session;
-    throw new UsageError('session_not_open', `The session ${session_id} is not open.`, {
-      suggestion: 'Call session.create or session.resume first.',
-    });
-  };
+  const sessionOf = ({session_id}: {session_id: string}) => requireOpen({find: (id) => sessions.get(id)}, session_id);
   const sessionIfNamed = (session_id: string | undefined) =>
     session_id === undefined ? undefined : sessionOf({session_id});
   const relativesOf = (params: {parent_session_id?: string | undefined; follows_session_id?: string | undefined}) => ({
@@ -39,6 +33,7 @@ export function createCoreMethods(services: Services) {
       await session.close();
     } finally {
       sessions.delete(session.id);
+      session.feed.close();
     }
     return {closed: true} as const;
   };

@@ -1,26 +1,15 @@
+import type {Backend} from '../client/backend.ts';
+import {borrow, connect} from '../client/client.ts';
 import type {PluginApi} from '../kit/api.ts';
-import type {ToolDefinition} from '../kit/tools.ts';
 import {requestSchemas} from '../protocol/requests.ts';
 import type {Runtime} from '../protocol/runtime.ts';
 import {openModel} from '../providers/index.ts';
 import {copyDatabase, databaseOpener} from '../store/plugin-database.ts';
+import {checkTool} from '../tools/toolsets.ts';
 import type {Services} from './services.ts';
 
 /** The event behind `onClose`. The space keeps it apart from any that a plugin emits. */
 export const CLOSE_EVENT = 'runtime close';
-
-/** Every provider accepts a tool name of this form, and one bad name would fail every request. */
-const TOOL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
-
-/** Plain JavaScript plugins have no compiler to tell them this. */
-function checkTool({name, description, parameters, run}: ToolDefinition): void {
-  if (typeof name !== 'string' || !TOOL_NAME.test(name)) {
-    throw new Error(`the tool name "${name}" must be 1 to 64 letters, digits, _ or -`);
-  }
-  if (typeof description !== 'string') throw new Error(`the tool ${name} needs a description`);
-  if (parameters?.type !== 'object') throw new Error(`the tool ${name} needs parameters of type "object"`);
-  if (typeof run !== 'function') throw new Error(`the tool ${name} needs a run function`);
-}
 
 /** `@scope/hermes-plugin-notes` gives `notes`. */
 function defaultToolset(plugin: string): string {
@@ -29,6 +18,12 @@ function defaultToolset(plugin: string): string {
 
 export function createPluginApi(plugin: string, services: Services, runtime: Runtime): PluginApi {
   const {registry} = services;
+  const backend: Backend = {
+    request: runtime.request,
+    subscribe: (listener) => runtime.subscribe(listener),
+    find: (id) => services.sessions.get(id),
+    warn: (code, text) => services.warn(code, text),
+  };
   return {
     profile: services.profile,
     runtime,
@@ -58,6 +53,8 @@ export function createPluginApi(plugin: string, services: Services, runtime: Run
     on: (event, handler) => registry.addHandler(plugin, event, handler),
     emit: async (event, payload) => void (await services.lifecycle.notify(event, payload)),
     onClose: (handler) => registry.addHandler(plugin, CLOSE_EVENT, handler),
+    connect: (options) => connect(backend, options),
+    handle: (id) => borrow(backend, id),
     session: (id) => services.sessions.get(id)?.forPlugins(),
     askModel: async (task) => (await import('./model-calls.ts')).runSideTask(services, task),
     openModel: async (choice) => (await openModel(choice, services.profile, registry.all('provider'))).model,

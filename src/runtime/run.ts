@@ -7,7 +7,7 @@ import {describeError, HermesError, InterruptedError, UsageError} from '../proto
 import type {UserMessage} from '../protocol/messages.ts';
 import type {ModelEvent} from '../protocol/model.ts';
 import type {Params} from '../protocol/requests.ts';
-import type {Response} from '../protocol/results.ts';
+import {newRequestId, type Response} from '../protocol/results.ts';
 import {renderAttachment} from './attachments.ts';
 import {conversationOf} from './conversation.ts';
 import {noticeOf} from './model-calls.ts';
@@ -22,7 +22,7 @@ type Prompt = Params<'prompt.submit'>;
 
 export async function submitPrompt(session: Session, prompt: Prompt): Promise<Response> {
   if (!prompt.text.trim() && !prompt.images?.length) throw new UsageError('empty_prompt', 'The prompt is empty.');
-  const requestId = prompt.request_id ?? `r_${Date.now().toString(36)}${Math.random().toString(36).slice(2, 8)}`;
+  const requestId = prompt.request_id ?? newRequestId();
   return session.run(requestId, async (signal) => {
     const format = prompt.output_schema && (await import('../agent/json-format.ts')).jsonFormat(prompt.output_schema);
     session.services.refresh();

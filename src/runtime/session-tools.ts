@@ -1,10 +1,10 @@
 import {misspeltTools} from '../config/disabled-names.ts';
 import {refuseIdleGuards} from '../config/idle-guards.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
-import {errorMessage} from '../protocol/errors.ts';
+import {errorMessage, UsageError} from '../protocol/errors.ts';
 import {bridgeTools} from '../tools/deferred.ts';
 import {forSmallModel, SMALL_TOOLS} from '../tools/small/tools.ts';
-import {isSelected, type RegisteredTool} from '../tools/toolsets.ts';
+import {checkTool, isSelected, type RegisteredTool} from '../tools/toolsets.ts';
 import type {Session} from './session.ts';
 import {agentSettings} from './settings.ts';
 import {isAlwaysSent, toolsetSelector} from './tool-switches.ts';
@@ -20,13 +20,30 @@ export function chooseTools(session: Session, fromSources: readonly RegisteredTo
   const isWanted = selector(session);
   const disabled = profile.get(agentSettings.disabledTools);
   const view = session.forPlugins();
-  const tools = [...registry.all('tool'), ...fromSources.filter(({name}) => !registry.find('tool', name))]
+  const {ownTools} = session;
+  const isFree = ({name}: RegisteredTool) => !registry.find('tool', name) && !ownTools.some((own) => own.name === name);
+  const tools = [...registry.all('tool'), ...ownTools, ...fromSources.filter(isFree)]
     .filter((tool) => tool.essential || (isWanted(tool.toolset) && !disabled.includes(tool.name)))
     .filter((tool) => tool.available?.(view) !== false)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   if (!session.setup.model.isSmall) return tools;
   const isFromClient = (tool: RegisteredTool) => fromSources.includes(tool) && !tool.deferred;
   return tools.filter((tool) => suitsSmallModel(session, tool) || isFromClient(tool)).map(forSmallModel);
+}
+
+/** A client that gives a session a tool wants it offered, whichever toolsets are on. */
+export function checkOwnTools({services}: Session, tools: readonly ToolDefinition[]): RegisteredTool[] {
+  return tools.map((tool, index) => {
+    try {
+      checkTool(tool);
+      const isTaken =
+        services.registry.find('tool', tool.name) || tools.findIndex(({name}) => name === tool.name) < index;
+      if (isTaken) throw new Error(`there is already a tool named ${tool.name}`);
+    } catch (error) {
+      throw new UsageError('invalid_tool', `The session cannot take its tools: ${errorMessage(error)}.`);
+    }
+    return Object.create(tool, {toolset: {value: tool.toolset?.toLowerCase() ?? 'client'}, essential: {value: true}});
+  });
 }
 
 /** Each further tool costs a small model some of its skill, so it gets only those that someone has asked for. */

@@ -1,18 +1,20 @@
 import {growingHistory} from '../agent/history.ts';
+import {Feed} from '../client/feed.ts';
 import type {PluginSession} from '../kit/session.ts';
 import type {Setting, SettingValue} from '../kit/settings.ts';
-import {HermesError, InterruptedError} from '../protocol/errors.ts';
+import type {ToolDefinition} from '../kit/tools.ts';
+import {InterruptedError} from '../protocol/errors.ts';
 import type {EventBody, NoticeDetails} from '../protocol/events.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Model} from '../protocol/model.ts';
 import type {Question} from '../protocol/questions.ts';
 import type {SessionOptions} from '../protocol/requests.ts';
-import type {DeniedCall, Response, SessionState} from '../protocol/results.ts';
+import {type DeniedCall, type Response, type SessionState, sessionBusy} from '../protocol/results.ts';
 import type {Entry, SessionLog, SessionTraits} from '../protocol/sessions.ts';
 import {type RegisteredTool, toolsetsOf} from '../tools/toolsets.ts';
 import type {Services} from './services.ts';
 import type {SessionSetup} from './session-setup.ts';
-import {chooseTools} from './session-tools.ts';
+import {checkOwnTools, chooseTools} from './session-tools.ts';
 import {localModelOf} from './stay-local.ts';
 
 interface StoredSession {
@@ -37,9 +39,12 @@ export class Session {
   /** The session that delegated to this one. Its user answers this one's questions. */
   readonly parent: Session | undefined;
   readonly continuable: boolean;
+  readonly feed: Feed;
   setup: SessionSetup;
   limits: ClientLimits = {};
   tools: RegisteredTool[] = [];
+  /** The tools that its client gave it. */
+  ownTools: readonly RegisteredTool[] = [];
   /** Set when the user wants the system prompt built again from its sources. */
   isPromptStale = false;
 
@@ -61,6 +66,7 @@ export class Session {
   constructor(services: Services, stored: StoredSession, setup: SessionSetup, parent?: Session) {
     this.services = services;
     this.parent = parent;
+    this.feed = new Feed(parent?.feed, (error) => services.events.reportListener(error));
     this.setup = setup;
     this.continuable = stored.continuable;
     this.#log = stored.log;
@@ -90,6 +96,12 @@ export class Session {
 
   learnWindow(tokens: number): void {
     this.#learnedWindow = {model: this.setup.model, tokens: Math.min(tokens, this.contextWindow ?? tokens)};
+  }
+
+  setOwnTools(tools: readonly ToolDefinition[]): void {
+    const others = this.tools.filter((tool) => !this.ownTools.some(({name}) => name === tool.name));
+    this.ownTools = checkOwnTools(this, tools);
+    this.tools = chooseTools(this, others);
   }
 
   messages(): Message[] {
@@ -154,7 +166,9 @@ export class Session {
   emit(event: EventBody, requestId = this.#active?.requestId): void {
     const origin = {session_id: this.id, request_id: requestId, parent_session_id: this.parent?.id};
     // This runs for each delta, and V8 is slow to add keys after a spread.
-    this.services.events.emit(Object.assign({}, event, origin));
+    const stamped = Object.assign({}, event, origin);
+    this.services.events.emit(stamped);
+    this.feed.emit(stamped);
   }
 
   notice(level: 'info' | 'warning', code: string, text: string, details?: NoticeDetails): void {
@@ -195,10 +209,7 @@ export class Session {
   }
 
   requireIdle(): void {
-    if (!this.#active && !this.#isReserved) return;
-    throw new HermesError('session_busy', `The session ${this.id} is still working on a prompt.`, {
-      suggestion: 'Wait for it, or interrupt it.',
-    });
+    if (this.#active || this.#isReserved) throw sessionBusy(this.id);
   }
 
   /** Keeps prompts out while `work` rewrites the history. */

@@ -27,7 +27,8 @@ const LAYERS = {
   providers: ['protocol', 'kit'],
   tools: ['protocol', 'kit', 'agent'],
   http: ['protocol', 'kit'],
-  runtime: ['protocol', 'kit', 'agent', 'http', 'config', 'store', 'providers', 'tools'],
+  client: ['protocol', 'kit'],
+  runtime: ['protocol', 'kit', 'client', 'agent', 'http', 'config', 'store', 'providers', 'tools'],
 };
 
 test.each(Object.entries(LAYERS))('src/%s imports only from %j', (layer, allowed) => {
