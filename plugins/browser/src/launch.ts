@@ -1,6 +1,5 @@
-import {existsSync} from 'node:fs';
-import {delimiter, join} from 'node:path';
-import {HermesError, loadDownloads, type PluginApi, type PluginSession} from 'hermes/kit';
+import {resolve} from 'node:path';
+import {findProgram, HermesError, loadDownloads, type PluginApi, type PluginSession} from 'hermes/kit';
 import {describeError, errorMessage, expandHome} from 'hermes/shared';
 import type {Browser} from 'playwright-core';
 import {browserSettings} from './settings.ts';
@@ -42,15 +41,12 @@ export function hasOwnRouting(api: PluginApi): boolean {
 
 function findBrowser({profile}: PluginApi): string {
   const configured = profile.get(browserSettings.executable);
-  const folders = (profile.env('PATH') ?? '').split(delimiter);
-  const candidates = configured
-    ? [expandHome(configured)]
-    : [...NAMES.flatMap((name) => folders.map((folder) => join(folder, name))), ...MAC_APPS];
-  const found = candidates.find((path) => existsSync(path));
+  const candidates = configured ? [resolve(expandHome(configured))] : [...NAMES, ...MAC_APPS];
+  const found = candidates.map((name) => findProgram(name, profile.env('PATH'))).find(Boolean);
   if (found) return found;
   throw new HermesError(
     'browser_unavailable',
-    configured ? `There is no browser at ${configured}.` : 'Chrome or Chromium is not installed.',
+    configured ? `There is no browser at ${configured} that can be run.` : 'Chrome or Chromium is not installed.',
     {
       suggestion: `Install one, or set ${browserSettings.executable.key}.`,
     },

@@ -1,6 +1,6 @@
 import {createHash} from 'node:crypto';
 import {accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync} from 'node:fs';
-import {basename, resolve} from 'node:path';
+import {basename, delimiter, resolve} from 'node:path';
 import {findProgram} from 'hermes/kit';
 import {expandHome} from 'hermes/shared';
 import type {Hook} from './config.ts';
@@ -38,8 +38,12 @@ function firstLine(path: string): string {
 }
 
 /** Failing a file that can run, one that lacks only the permission. */
-const locate = (program: string, {cwd, env}: Place) =>
-  findProgram(program, env.PATH, {cwd}) ?? findProgram(program, env.PATH, {cwd, mode: constants.F_OK});
+function locate(program: string, {cwd, env}: Place): string | undefined {
+  // The system follows the PATH's relative folders too when it starts the hook, and consent is for what runs.
+  const folders = env.PATH?.split(delimiter).map((folder) => resolve(cwd, folder));
+  const path = folders?.join(delimiter);
+  return findProgram(program, path, {cwd}) ?? findProgram(program, path, {cwd, mode: constants.F_OK});
+}
 
 /** Why the hook's program cannot start, in the cases where the system's own error would mislead. */
 export function programProblem({argv: [program]}: Hook, place: Place): string | undefined {

@@ -1,17 +1,16 @@
 import {existsSync} from 'node:fs';
 import {delimiter, dirname, join} from 'node:path';
-import {HermesError, runProcess} from 'hermes/kit';
+import {findProgram, HermesError, runProcess} from 'hermes/kit';
 import {InterruptedError, tail} from 'hermes/shared';
 
 export type Npm = (args: string[], cwd: string) => Promise<void>;
 
-/** The npm on the PATH, else the one that came with the running Node. */
 function findNpm(path: string): [string, ...string[]] {
-  for (const folder of [...path.split(delimiter).filter(Boolean), dirname(process.execPath)]) {
+  const npm = findProgram('npm', path);
+  if (npm) {
     // On Windows `npm` is a batch file, which only a shell can start.
-    const script = join(folder, 'node_modules', 'npm', 'bin', 'npm-cli.js');
-    if (existsSync(script)) return [process.execPath, script];
-    if (existsSync(join(folder, 'npm'))) return [join(folder, 'npm')];
+    const script = join(dirname(npm), 'node_modules', 'npm', 'bin', 'npm-cli.js');
+    return existsSync(script) ? [process.execPath, script] : [npm];
   }
   throw new HermesError('npm_missing', `This needs npm, which is neither on the PATH nor beside ${process.execPath}.`, {
     suggestion: 'Install npm. A plugin without dependencies can be linked without it: `hermes plugins link FOLDER`.',
@@ -21,7 +20,9 @@ function findNpm(path: string): [string, ...string[]] {
 /** Runs npm in `env`, so that no install script sees a provider's key. A failure carries npm's own words. */
 export function npmIn(env: Record<string, string>): Npm {
   return async (args, cwd) => {
-    const [program, ...first] = findNpm(env.PATH ?? '');
+    // Failing an npm on the PATH, there is the one that came with the running Node.
+    const path = [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+    const [program, ...first] = findNpm(path);
     const interrupt = new AbortController();
     const stop = () => interrupt.abort();
     process.on('SIGINT', stop);
@@ -29,7 +30,7 @@ export function npmIn(env: Record<string, string>): Npm {
       cwd,
       env: {
         ...env,
-        PATH: [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter),
+        PATH: path,
         npm_config_global: 'false',
         npm_config_update_notifier: 'false',
       },
