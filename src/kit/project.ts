@@ -1,14 +1,19 @@
 import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 
-/** From the working folder up to its git root; outside a repository, the working folder alone. */
-export function projectFolders(cwd: string): string[] {
-  const folders = [cwd];
-  for (let folder = cwd; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
-    if (dirname(folder) === folder) return [cwd];
-    folders.push(dirname(folder));
-  }
-  return folders;
+/** The top folder of the git repository that holds a folder. This starts no process. */
+export function gitRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }
 
-export const projectRoot = (cwd: string) => projectFolders(cwd).at(-1) ?? cwd;
+/** The git root; outside a repository, the working folder. */
+export const projectRoot = (cwd: string) => gitRoot(cwd) ?? cwd;
+
+/** The folders from the working folder up to the project's root. */
+export function projectFolders(cwd: string): string[] {
+  const root = projectRoot(cwd);
+  const folders = [cwd];
+  for (let folder = cwd; folder !== root; folder = dirname(folder)) folders.push(dirname(folder));
+  return folders;
+}

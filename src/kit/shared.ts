@@ -32,6 +32,7 @@ export {trapInterrupts} from './interrupts.ts';
 export {isAlsoFor} from './local-models.ts';
 export {permissionFlags, permissionModeOf} from './permission-flags.ts';
 export {shortPluginName} from './plugins.ts';
+export {gitRoot, projectFolders} from './project.ts';
 export {canAsk} from './prompts.ts';
 export {formatUsd, pickModel, smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';

@@ -1,15 +1,14 @@
-import {existsSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {dirname, join} from 'node:path';
+import {dirname} from 'node:path';
 import {isInside} from '../kit/files.ts';
+import {gitRoot} from '../kit/project.ts';
 import type {SessionDatabase} from './session-schema.ts';
 
 /** A home that is under git does not make one project of everything in it. */
 function repositoryOf(folder: string): string | undefined {
-  for (let top = folder; top !== homedir() && top !== dirname(top); top = dirname(top)) {
-    if (existsSync(join(top, '.git'))) return top;
-  }
-  return undefined;
+  const top = gitRoot(folder);
+  if (top === undefined || top === dirname(top)) return undefined;
+  return isInside(homedir(), folder) && isInside(top, homedir()) ? undefined : top;
 }
 
 /** The folder, and the others of its git repository in which sessions have worked. */

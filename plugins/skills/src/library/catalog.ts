@@ -1,7 +1,7 @@
 import {existsSync, readdirSync, realpathSync, statSync} from 'node:fs';
-import {dirname, join, resolve} from 'node:path';
+import {join, resolve} from 'node:path';
 import {readTextIfExists} from 'hermes/kit';
-import {errorMessage, expandHome} from 'hermes/shared';
+import {errorMessage, expandHome, projectFolders} from 'hermes/shared';
 import {settings} from '../settings.ts';
 import type {Metadata} from './document.ts';
 import {IndexCache} from './index-cache.ts';
@@ -35,14 +35,7 @@ const isThisPlatform = (name: string) => (PLATFORMS[name.toLowerCase()] ?? name.
 
 /** `.agents/skills` in the working folder, and in those above it within the same repository. */
 function projectRoots(cwd: string): Root[] {
-  const way = [cwd];
-  for (let folder = cwd; !existsSync(join(folder, '.git')); way.push(folder)) {
-    if (dirname(folder) === folder) {
-      way.length = 1;
-      break;
-    }
-    folder = dirname(folder);
-  }
+  const way = projectFolders(cwd);
   return way
     .map((folder) => join(folder, '.agents', 'skills'))
     .filter((folder) => existsSync(folder))

@@ -1,7 +1,8 @@
 import {lstatSync, readFileSync} from 'node:fs';
 import {dirname} from 'node:path';
+import {gitRoot} from '../../../kit/project.ts';
 import type {Discard} from '../steps.ts';
-import {type ChangedFile, changedFiles, type GitOptions, isRevision, repositoryOf} from './repository.ts';
+import {type ChangedFile, changedFiles, type GitOptions, isRevision} from './repository.ts';
 
 /** From when to when one of the session's calls was changing things, in milliseconds. */
 export type Span = [start: number, end: number];
@@ -70,7 +71,7 @@ export class Authorship {
   /** Notes the work of others before a call can write over it. Git runs once a turn; after that, only times are read. */
   async beforeChange(cwd: string, paths: readonly string[], options: GitOptions): Promise<void> {
     const named = paths.slice(0, MAX_NAMED_PATHS);
-    for (const top of new Set([...new Set([cwd, ...named.map(dirname)])].map(repositoryOf))) {
+    for (const top of new Set([...new Set([cwd, ...named.map(dirname)])].map(gitRoot))) {
       if (top === undefined || this.#surveys.has(top)) continue;
       this.#surveys.set(top, Date.now() - CLOCK_TICK_MS);
       await this.#survey(top, options).catch(() => {
@@ -95,7 +96,7 @@ export class Authorship {
   /** The files in which a git command would discard a change that is not the session's. Throws when git cannot tell. */
   async othersChangesIn(discard: Discard, options: GitOptions): Promise<string[]> {
     const {folder, pathspecs, loses, mayBeBranch} = discard;
-    const top = repositoryOf(folder);
+    const top = gitRoot(folder);
     if (top === undefined || !statsOf(folder)) return [];
     const [first = '', ...others] = pathspecs;
     const isBranch = mayBeBranch && (await isRevision(folder, first, options));
@@ -130,7 +131,7 @@ export class Authorship {
     const changed = new Set(files.map(({path}) => path));
     // A file that is clean again holds nobody's work, unless that work may come back from the stash.
     for (const path of hasStash ? [] : Object.keys(this.othersWork)) {
-      if (!changed.has(path) && repositoryOf(dirname(path)) === top) delete this.othersWork[path];
+      if (!changed.has(path) && gitRoot(dirname(path)) === top) delete this.othersWork[path];
     }
     if (changed.size === 0) delete this.othersWork[top];
     await this.#note([...changed]);

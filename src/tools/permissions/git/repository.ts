@@ -1,5 +1,5 @@
-import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
+import {gitRoot} from '../../../kit/project.ts';
 import {HermesError} from '../../../protocol/errors.ts';
 
 /** A tracked file that differs from the last commit. */
@@ -20,12 +20,6 @@ export interface GitOptions {
 }
 
 const TIMEOUT_MS = 20_000;
-
-/** The top folder of the repository that holds a folder. This starts no process. */
-export function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
-}
 
 /** Git runs here without consent and without confinement, so it must start nothing that a repository configures. */
 async function git(cwd: string, args: string[], {env, signal}: GitOptions) {
@@ -58,7 +52,7 @@ export async function changedFiles(folder: string, pathspecs: readonly string[],
   const status = '-c status.showStash=true status --porcelain=v2 -z -uno --no-renames --ignore-submodules=dirty';
   const flags = await withoutFilters(folder, options);
   const {records} = await git(folder, [...flags, ...status.split(' '), '--', ...pathspecs], options);
-  const top = repositoryOf(folder) ?? folder;
+  const top = gitRoot(folder) ?? folder;
   const files = records.flatMap((record): ChangedFile[] => {
     const fields = record.split(' ');
     const [kind, states = ''] = fields;
@@ -77,7 +71,7 @@ export async function isRevision(folder: string, name: string, options: GitOptio
 
 /** False also when git cannot tell. */
 export async function isIgnored(path: string, options: GitOptions): Promise<boolean> {
-  const top = repositoryOf(dirname(path));
+  const top = gitRoot(dirname(path));
   if (!top) return false;
   return git(top, ['check-ignore', '--quiet', '--', path], options).then(
     ({isYes}) => isYes,

@@ -1,9 +1,9 @@
 import {existsSync} from 'node:fs';
 import {basename, dirname, isAbsolute, relative, sep} from 'node:path';
 import {isInside} from '../../../kit/files.ts';
+import {gitRoot} from '../../../kit/project.ts';
 import {oneLine} from '../../../kit/text.ts';
 import {dangerous, type Outcome, type Target} from '../commands/outcome.ts';
-import {repositoryOf} from '../git/repository.ts';
 import {isFolder, locate, type Places} from '../places.ts';
 import {isKnown} from '../shell/argument.ts';
 import {pathsOf} from '../shell/files.ts';
@@ -17,7 +17,7 @@ const EVERY_NAME = /^\.?\*+(\.\*)?$/;
 
 /** Whether a path lies in a folder that builds and tests fill, going by names such as `dist` and `.pytest_cache`. */
 function isBuildOutput(path: string, places: Places): boolean {
-  const project = [places.cwd, repositoryOf(places.cwd)].find((folder) => folder && isInside(folder, path));
+  const project = [places.cwd, gitRoot(places.cwd)].find((folder) => folder && isInside(folder, path));
   if (!project) return TOOL_FOLDERS.test(relative(places.userHome, path).split(sep)[0] ?? '');
   const isOutputName = (name: string) =>
     name === 'node_modules' || name.split(/[-_.]/).some((word) => BUILD_WORDS.includes(word));
