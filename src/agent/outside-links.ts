@@ -1,7 +1,7 @@
 import {lstatSync, readlinkSync} from 'node:fs';
 import {basename, dirname, isAbsolute, join, sep} from 'node:path';
 import {isInside} from '../kit/files.ts';
-import {runProcess} from '../kit/process.ts';
+import {runGit} from '../kit/git.ts';
 
 /** The symbolic links that lead from an absolute path to its file, which must exist. */
 function linksOnTheWay(path: string): string[] {
@@ -23,11 +23,9 @@ function linksOnTheWay(path: string): string[] {
 }
 
 async function isUntracked(link: string, env: Record<string, string>): Promise<boolean> {
-  // A repository's own config can name a file monitor, which git would run.
-  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--', `:(literal,icase)${basename(link)}`];
-  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
-  const {exitCode, stdout} = await runProcess('git', args, {cwd: dirname(link), env: inherited, timeoutMs: 10_000});
-  return exitCode === 0 && stdout.head === '';
+  const args = ['ls-files', '--', `:(literal,icase)${basename(link)}`];
+  const {exitCode, stdout} = await runGit(args, {cwd: dirname(link), env, timeoutMs: 10_000});
+  return exitCode === 0 && stdout.length === 0;
 }
 
 /**

@@ -52,3 +52,4 @@ export {
 export {displayWidth, graphemes, graphemeWidth} from './width.ts';
 
 export const loadProxy = () => import('./proxy.ts');
+export const runGit: typeof import('./git.ts').runGit = async (...args) => (await import('./git.ts')).runGit(...args);

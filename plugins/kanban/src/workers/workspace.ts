@@ -1,6 +1,7 @@
 import {appendFileSync, existsSync, mkdirSync, statSync} from 'node:fs';
 import {dirname, isAbsolute, join, resolve} from 'node:path';
-import {HermesError, readTextIfExists, runProcess, withFileLock} from 'hermes/kit';
+import {HermesError, readTextIfExists, withFileLock} from 'hermes/kit';
+import {runGit} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {readBoardInfo} from '../board/info.ts';
 import {fileNameOf} from '../board/location.ts';
@@ -8,6 +9,8 @@ import type {TaskRow} from '../board/model.ts';
 import {makeScratch} from './scratch.ts';
 
 const WORKTREES = '.worktrees';
+/** Enough to check out a very large repository. */
+const CHECKOUT_MS = 900_000;
 
 const isFolder = (path: string) => Boolean(statSync(path, {throwIfNoEntry: false})?.isDirectory());
 
@@ -48,9 +51,9 @@ async function addWorktree(board: Board, task: TaskRow, path: string) {
   let cwd = path;
   while (!isFolder(cwd) && dirname(cwd) !== cwd) cwd = dirname(cwd);
   async function git(args: string[], {mayFail = false} = {}): Promise<string> {
-    const {exitCode, stdout, stderr} = await runProcess('git', args, {cwd, env});
-    if (exitCode !== 0 && !mayFail) throw unusable(task, `git ${args[0]} failed in ${cwd}: ${stderr.head.trim()}`);
-    return stdout.head.trim();
+    const {stdout, failure} = await runGit(args, {cwd, env, timeoutMs: CHECKOUT_MS});
+    if (failure && !mayFail) throw unusable(task, `git ${args[0]} failed in ${cwd}: ${failure}`);
+    return stdout.toString().trim();
   }
 
   const [top = cwd, common = ''] = (await git(['rev-parse', '--show-toplevel', '--git-common-dir'])).split('\n');

@@ -1,15 +1,13 @@
 import {existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {basename, dirname, join, resolve} from 'node:path';
-import {HermesError, runProcess, UsageError} from 'hermes/kit';
-import {decodeText, expandHome, isInside, oneLine} from 'hermes/shared';
+import {HermesError, UsageError} from 'hermes/kit';
+import {decodeText, expandHome, isInside, oneLine, runGit} from 'hermes/shared';
 import {checkDocument, type Metadata} from '../library/document.ts';
 import type {Library} from '../library/library.ts';
 import {isDocumentName, scanFolder} from '../library/scan.ts';
 import {checkSize, documentIn, readTree, type Tree} from '../library/tree.ts';
 import {settings} from '../settings.ts';
-
-const CLONE_TIMEOUT_MS = 120_000;
 
 interface Origin {
   source: 'local' | 'git' | 'github';
@@ -53,14 +51,9 @@ function locate({profile}: Library, text: string, cwd: string | undefined): Orig
 
 async function clone({profile}: Library, {location, branch}: Origin, folder: string): Promise<void> {
   const options = ['--quiet', '--depth=1', '--config=core.autocrlf=false', ...(branch ? [`--branch=${branch}`] : [])];
-  const {exitCode, stopped, stderr} = await runProcess('git', ['clone', ...options, '--', location, folder], {
-    cwd: dirname(folder),
-    env: {...profile.childEnv([]), GIT_TERMINAL_PROMPT: '0'},
-    timeoutMs: CLONE_TIMEOUT_MS,
-  });
-  if (exitCode === 0) return;
-  const reason = stopped ? 'it took over two minutes' : oneLine(stderr.head, 400);
-  throw new HermesError('fetch_failed', `Cannot clone ${location}: ${reason}`);
+  const place = {cwd: dirname(folder), env: profile.childEnv([])};
+  const {failure} = await runGit(['clone', ...options, '--', location, folder], place);
+  if (failure) throw new HermesError('fetch_failed', `Cannot clone ${location}: ${oneLine(failure, 400)}`);
 }
 
 /** The skill at a path, or the only one below it. */

@@ -23,19 +23,16 @@ const TIMEOUT_MS = 20_000;
 
 /** Git runs here without consent and without confinement, so it must start nothing that a repository configures. */
 async function git(cwd: string, args: string[], {env, signal}: GitOptions) {
-  const {runProcess} = await import('../../../kit/process.ts');
-  const inherited = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const chunks: Buffer[] = [];
-  const {exitCode, stopped} = await runProcess('git', ['-c', 'core.fsmonitor=false', ...args], {
-    cwd,
-    env: {...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none'},
-    signal,
-    timeoutMs: TIMEOUT_MS,
-    onStdout: (chunk) => chunks.push(chunk),
-  });
+  const {runGit} = await import('../../../kit/git.ts');
+  // The command that is being judged gets the whole environment, so the same GIT_DIR holds here.
+  const whole = Object.fromEntries(
+    Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined),
+  );
+  const variables = {...whole, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none'};
+  const {exitCode, stdout} = await runGit(args, {cwd, env: whole, variables, signal, timeoutMs: TIMEOUT_MS});
   // Exit code 1 is git's "no" or "none".
-  if (stopped || exitCode > 1) throw new HermesError('git_failed', `git could not read the repository in ${cwd}.`);
-  return {isYes: exitCode === 0, records: Buffer.concat(chunks).toString().split('\0').slice(0, -1)};
+  if (exitCode > 1) throw new HermesError('git_failed', `git could not read the repository in ${cwd}.`);
+  return {isYes: exitCode === 0, records: stdout.toString().split('\0').slice(0, -1)};
 }
 
 /** Flags that switch off the repository's own filters, which git would run to compare a file. The user's stay. */

@@ -1,0 +1,47 @@
+import {HermesError} from '../protocol/errors.ts';
+import {runProcess} from './process.ts';
+import {findSystemProgram} from './programs.ts';
+
+export interface GitOptions {
+  cwd: string;
+  /** The environment to inherit. What would lead git to another repository, as inside a git hook, is left out. */
+  env: Record<string, string>;
+  /** Variables that git gets as they are. */
+  variables?: Record<string, string> | undefined;
+  input?: string | undefined;
+  signal?: AbortSignal | undefined;
+  /** The default is two minutes. */
+  timeoutMs?: number;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  /** Why git did not succeed, in its own words where it gave any. */
+  failure: string | undefined;
+}
+
+const MISLEADING =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|\w*OBJECT_DIRECTOR\w+|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
+
+/** Runs git unattended: it asks for no password, and ends in time. Throws only when git cannot start. */
+export async function runGit(args: string[], options: GitOptions): Promise<GitResult> {
+  const {cwd, env, variables, input, signal, timeoutMs = 120_000} = options;
+  const git = findSystemProgram('git', env.PATH);
+  if (!git) throw new HermesError('cannot_start', 'Cannot start git: there is no such program.');
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !MISLEADING.test(name)));
+  const chunks: Buffer[] = [];
+  // A repository's own config can name a file monitor, which git would run.
+  const {exitCode, stopped, stderr} = await runProcess(git, ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    env: {...inherited, ...variables, GIT_TERMINAL_PROMPT: '0'},
+    input,
+    signal,
+    timeoutMs,
+    onStdout: (chunk) => chunks.push(chunk),
+  });
+  const reason = stopped
+    ? {timeout: `it took over ${timeoutMs / 1000} s`, abort: 'it was interrupted'}[stopped]
+    : stderr.head.trim() || `it exited with code ${exitCode}`;
+  return {exitCode, stdout: Buffer.concat(chunks), failure: exitCode === 0 ? undefined : reason};
+}
