@@ -2,7 +2,7 @@ import type {RegisterHook} from '../kit/api.ts';
 import {builtInProviders} from '../providers/index.ts';
 import {CORE_SETTINGS} from '../runtime/core-settings.ts';
 import {builtInTools} from '../tools/built-in.ts';
-import {TERMINAL_SERVICE, TerminalState} from '../tools/terminal/state.ts';
+import {TerminalState} from '../tools/terminal/state.ts';
 
 /** The core's own tools and providers arrive the way any plugin's do. */
 const register: RegisterHook = ({api}) => {
@@ -13,12 +13,12 @@ const register: RegisterHook = ({api}) => {
     async () => new (await import('../providers/catalog/index.ts')).Catalog(api.profile, api.providers),
   );
   const terminal = new TerminalState();
-  api.registerService(TERMINAL_SERVICE, () => terminal);
+  api.registerService('terminal-state', () => terminal);
   api.on('on_session_end', ({session}) => terminal.endSession(session.session_id));
   api.onClose(() => terminal.close());
-  api.on('doctor', (payload) => {
+  api.on('doctor', ({add}) => {
     const run = async () => (await import('../tools/terminal/confinement/diagnose.ts')).diagnoseConfinement(api);
-    (payload as {add(check: object): void}).add({name: 'confinement', run});
+    add({name: 'confinement', run});
   });
   api.registerSlashCommand({
     name: 'compress',

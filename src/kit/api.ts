@@ -1,13 +1,15 @@
 import type {Config} from '@oclif/core';
 import type {JsonSchema} from '../protocol/messages.ts';
 import type {Model, ModelChoice, ModelReply} from '../protocol/model.ts';
+import type {PluginResult} from '../protocol/plugin-methods.ts';
 import type {Runtime} from '../protocol/runtime.ts';
 import type {Client, ClientOptions, SessionHandle} from './client.ts';
 import type {CopyDatabase, OpenDatabase} from './database.ts';
 import type {HttpOptions, HttpServer, RouteGroup} from './http.ts';
-import type {LifecycleHandler} from './lifecycle.ts';
+import type {LifecycleHandler, LifecyclePayload} from './lifecycle.ts';
 import type {Profile} from './profile.ts';
 import type {ProviderDefinition} from './providers.ts';
+import type {FindService, Service} from './services.ts';
 import type {PluginSession} from './session.ts';
 import type {Setting} from './settings.ts';
 import type {SlashCommand, SlashSource} from './slash.ts';
@@ -77,15 +79,17 @@ export interface PluginApi {
   /** Makes keys of `config.yaml` known to `hermes config`. */
   registerSettings(settings: Record<string, Setting>): void;
   /** Adds a method to the protocol. `params` comes from a client, so the handler checks it. */
-  registerMethod(name: string, handle: (params: unknown) => unknown): void;
-  /** Offers something to other plugins by name. `create` runs once, on first use. */
-  registerService(name: string, create: () => unknown): void;
-  /** Undefined when no enabled plugin offers it. */
-  service<T>(name: string): Promise<T | undefined>;
+  registerMethod<M extends string>(
+    name: M,
+    handle: (params: unknown) => PluginResult<M> | Promise<PluginResult<M>>,
+  ): void;
+  /** Offers something to other plugins by name. `create` runs on first use, and again only if it failed. */
+  registerService<N extends string>(name: N, create: () => Service<N> | Promise<Service<N>>): void;
+  service: FindService;
 
   /** Handles a moment of the agent's life, or an event that a plugin emits. Handlers run one at a time. */
   on<E extends string>(event: E, handler: LifecycleHandler<E>): void;
-  emit(event: string, payload: Record<string, unknown>): Promise<void>;
+  emit<E extends string>(event: E, payload: LifecyclePayload<E>): Promise<void>;
   /** Runs when the runtime closes, after its sessions. */
   onClose(handler: () => unknown): void;
 

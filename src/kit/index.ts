@@ -35,6 +35,7 @@ export type {
   Price,
 } from '../protocol/model.ts';
 export type {ApprovalChoice, Effect, PermissionMode} from '../protocol/permissions.ts';
+export type {PluginMethods, PluginParams, PluginResult, SkillOwner, SkillSummary} from '../protocol/plugin-methods.ts';
 export type {Choice, Question} from '../protocol/questions.ts';
 export type {Method, Params, Results, SessionOptions} from '../protocol/requests.ts';
 export type {DeniedCall, Response, SessionState, TokenCounts} from '../protocol/results.ts';
@@ -75,6 +76,31 @@ export type {
 } from './client.ts';
 export {closest} from './closest.ts';
 export {HermesCommand} from './command.ts';
+export type {Check, DatabaseFile, DoctorEvent, Finding, Program} from './contracts/doctor.ts';
+export type {
+  Goal,
+  GoalChange,
+  GoalInput,
+  GoalRow,
+  GoalStatus,
+  GoalsService,
+  LinkedTask,
+  Milestone,
+  MilestoneChange,
+  Pace,
+} from './contracts/goals.ts';
+export type {DiagnosticEvent, KanbanService, TaskEvent, TaskSummary} from './contracts/kanban.ts';
+export type {ArchivedSkill, ListedSkill, SkillChoice, SkillsService} from './contracts/skills.ts';
+export type {
+  Audio,
+  AudioStream,
+  RecognitionOptions,
+  Recognizer,
+  Synthesizer,
+  VoiceDirection,
+  VoiceProvider,
+  VoiceProviders,
+} from './contracts/voice.ts';
 export type {CopyDatabase, DatabaseOptions, Migration, OpenDatabase} from './database.ts';
 export type {
   Download,
@@ -97,6 +123,7 @@ export type {
   LifecycleResults,
 } from './lifecycle.ts';
 export {withFileLock} from './lock.ts';
+export type {ChatControls, PluginEvents} from './plugin-events.ts';
 export type {PluginInfo} from './plugins.ts';
 export {type Captured, type ProcessOptions, type ProcessResult, runProcess} from './process.ts';
 export type {
@@ -119,6 +146,18 @@ export type {
   ProviderDefinition,
 } from './providers.ts';
 export {withScratch} from './scratch.ts';
+export type {
+  CoreServices,
+  CronService,
+  Delivery,
+  FindService,
+  LocalModelsService,
+  McpService,
+  MemoryFile,
+  MemoryService,
+  PluginServices,
+  Service,
+} from './services.ts';
 export type {PluginSession} from './session.ts';
 export type {Setting, SettingValue} from './settings.ts';
 export type {SlashCommand, SlashContext, SlashSource} from './slash.ts';

@@ -2,6 +2,7 @@ import type {EventBody} from '../protocol/events.ts';
 import type {ModelReply, ModelRequest} from '../protocol/model.ts';
 import type {ApprovalChoice} from '../protocol/permissions.ts';
 import type {Response} from '../protocol/results.ts';
+import type {PluginEvents} from './plugin-events.ts';
 import type {PluginSession} from './session.ts';
 
 type Arguments = Record<string, unknown>;
@@ -63,9 +64,16 @@ export interface LifecycleEvents {
   pre_change: OfChange;
   /** Before the policy sees the call. A handler that throws blocks it. */
   pre_tool_call: OfCall;
+  /**
+   * A tool has run, and its result is about to be saved and sent to the model. `content` is masked, but not yet cut
+   * to the limit. A handler that throws has the result withheld.
+   */
+  transform_tool_result: OfCall & {content: string; status: EventBody<'tool.complete'>['status']};
   post_tool_call: OfCall & {result: EventBody<'tool.complete'>};
   pre_approval_request: OfCall & {reason: string};
   post_approval_response: OfCall & {reason: string; choice: ApprovalChoice};
+  /** These sessions are gone. `ephemeral` is true when one that was never saved has closed. */
+  sessions_deleted: {session_ids: string[]; ephemeral?: boolean};
 }
 
 /** What a handler may return. Other events ignore the value. */
@@ -83,11 +91,15 @@ export interface LifecycleResults {
    * because it could not be checked, which fails the run.
    */
   pre_tool_call: {action: 'block'; message: string; failed?: boolean} | {action: 'modify'; args: Arguments};
+  /** Replaces the result's text, which is then masked and cut like the tool's own. */
+  transform_tool_result: {content: string};
 }
 
 export type LifecyclePayload<E extends string> = E extends keyof LifecycleEvents
   ? LifecycleEvents[E]
-  : Record<string, unknown>;
+  : E extends keyof PluginEvents
+    ? PluginEvents[E]
+    : Record<string, unknown>;
 
 export type LifecycleResult<E extends string> = E extends keyof LifecycleResults
   ? LifecycleResults[E] | undefined

@@ -1,6 +1,7 @@
 import type {Image, ToolSpec} from '../protocol/messages.ts';
 import type {Effect} from '../protocol/permissions.ts';
 import type {Profile} from './profile.ts';
+import type {FindService} from './services.ts';
 import type {PluginSession} from './session.ts';
 
 export interface ToolContext {
@@ -25,7 +26,7 @@ export interface ToolContext {
   /** Hides secrets. The pipeline does this to every result; use it for text that goes elsewhere. */
   mask(text: string): string;
   /** The same as `api.service`. */
-  service<T>(name: string): Promise<T | undefined>;
+  service: FindService;
 }
 
 /** What a person sees of a result. The model never gets it. */

@@ -57,4 +57,19 @@ export class Lifecycle {
     }
     return args === payload.args ? undefined : {action: 'modify', args};
   }
+
+  /** Each handler sees the text of those before it. One that fails may have meant to remove something, so all is withheld. */
+  async rewriteResult(payload: LifecycleEvents['transform_tool_result']): Promise<string> {
+    let {content} = payload;
+    for (const {plugin, value: handle} of this.#registry.handlers('transform_tool_result')) {
+      try {
+        const say = (await handle({...payload, content} as never)) as LifecycleResult<'transform_tool_result'>;
+        if (typeof say?.content === 'string') content = say.content;
+      } catch (error) {
+        this.#warn(`The plugin ${plugin} failed on transform_tool_result: ${errorMessage(error)}`);
+        return `The tool ran, but its result is withheld, because the plugin ${plugin} failed while checking it.`;
+      }
+    }
+    return content;
+  }
 }

@@ -49,7 +49,7 @@ export function createPluginApi(plugin: string, services: Services, runtime: Run
       registry.add(plugin, 'method', name, handle);
     },
     registerService: (name, create) => registry.add(plugin, 'service', name, create),
-    service: (name) => services.service(name),
+    service: services.service,
     on: (event, handler) => registry.addHandler(plugin, event, handler),
     emit: async (event, payload) => void (await services.lifecycle.notify(event, payload)),
     onClose: (handler) => registry.addHandler(plugin, CLOSE_EVENT, handler),

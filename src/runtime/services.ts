@@ -2,6 +2,7 @@ import type {ToolNames} from '../config/disabled-names.ts';
 import {idleGuards, refuseIdleGuards} from '../config/idle-guards.ts';
 import type {FileProfile} from '../config/profile.ts';
 import type {Profile} from '../kit/profile.ts';
+import type {FindService} from '../kit/services.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import type {SessionStore} from '../store/session-store.ts';
 import type {MaskOptions} from '../tools/masking.ts';
@@ -60,14 +61,16 @@ export class Services {
     return this.#store;
   }
 
-  /** A service that a plugin registered, created on first use. */
-  service<T>(name: string): Promise<T | undefined> {
+  /** A service that a plugin registered, created on first use. A failure to create it is not remembered. */
+  readonly service = (async (name: string) => {
     const create = this.registry.find('service', name);
-    if (!create) return Promise.resolve(undefined);
-    const service = this.#provided.get(name) ?? Promise.resolve().then(create);
-    this.#provided.set(name, service);
-    return service as Promise<T>;
-  }
+    if (create && !this.#provided.has(name)) {
+      const created = Promise.resolve().then(create);
+      created.catch(() => this.#provided.delete(name));
+      this.#provided.set(name, created);
+    }
+    return this.#provided.get(name);
+  }) as FindService;
 
   childEnv(): Record<string, string> {
     return this.profile.childEnv(this.#keyVariables());

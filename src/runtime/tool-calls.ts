@@ -1,8 +1,9 @@
 import type {AdmittedCall} from '../agent/loop.ts';
 import type {ToolContext, ToolDefinition} from '../kit/tools.ts';
 import type {ToolCall} from '../protocol/messages.ts';
+import type {Outcome} from '../tools/execute.ts';
 import {realPath} from '../tools/permissions/places.ts';
-import {admitCall} from '../tools/pipeline.ts';
+import {admitCall, type CheckedCall} from '../tools/pipeline.ts';
 import {authorize, authorizeUnasked, recordDenial} from './approvals.ts';
 import {authorshipToUpdate} from './authorship.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
@@ -22,9 +23,16 @@ function toolContext({session, signal}: RunScope, callId: string): ToolContext {
     needsHermesHome: false,
     outputLimit: Math.min(services.profile.get(agentSettings.outputLimit), windowLimit),
     childEnv: () => services.childEnv(),
-    service: (name) => services.service(name),
+    service: services.service,
     mask: (text) => services.mask(text),
   };
+}
+
+async function rewriteResult(run: RunScope, call: CheckedCall, {content, status}: Outcome): Promise<string> {
+  const {registry, lifecycle} = run.session.services;
+  if (registry.handlers('transform_tool_result').length === 0) return content;
+  // Masking comes first, since a handler may cut or encode a secret so that it is no longer recognised.
+  return lifecycle.rewriteResult({...aboutCall(run, call), content: call.context.mask(content), status});
 }
 
 /** Connects the tool pipeline to a run's session, plugins and user. */
@@ -57,6 +65,7 @@ export function admitToRun(run: RunScope, tools: readonly ToolDefinition[], tool
       ]);
       if (!run.signal.aborted) endChange = authorship?.startChange();
     },
+    rewriteResult: (call, outcome) => rewriteResult(run, call, outcome),
     async afterCall(call, result) {
       // A hook that formats the file just written works for the session too.
       await lifecycle.notify('post_tool_call', {...aboutCall(run, call), result});
@@ -80,6 +89,7 @@ export async function peek(run: RunScope, tool: ToolDefinition, args: object): P
     beforeCall: (checked) => run.session.services.lifecycle.beforeToolCall(aboutCall(run, checked)),
     authorize: (checked) => authorizeUnasked(run, checked),
     beforeRun: async () => {},
+    rewriteResult: (checked, outcome) => rewriteResult(run, checked, outcome),
     async afterCall(_, result) {
       if (result.status === 'ok') output = result.output;
     },

@@ -37,6 +37,8 @@ export interface PipelineHost {
   /** The policy, then the user. A `denial` is what to tell the model. */
   authorize(call: CheckedCall): Promise<Permit | {denial: string}>;
   beforeRun(call: CheckedCall, permit: Permit): Promise<void>;
+  /** The text to record for a call that has run: its own, or what the plugins make of it. */
+  rewriteResult(call: CheckedCall, outcome: Outcome): Promise<string>;
   afterCall(call: CheckedCall, result: EventBody<'tool.complete'>): Promise<void>;
   persist(entry: Entry): Promise<void>;
   emit(event: EventBody): void;
@@ -46,7 +48,7 @@ const SUMMARY_ARGUMENTS = ['query', 'text', 'command', 'path', 'name', 'prompt',
 
 /**
  * The one way in which a tool runs: validate, hooks, policy and approval here; then, in `finish`,
- * persist the call, execute, bound and mask the output, and persist the result.
+ * persist the call, execute, let plugins rewrite the output, mask and bound it, and persist the result.
  */
 export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<AdmittedCall> {
   const call = unwrapCall(asked);
@@ -102,7 +104,9 @@ export async function admitCall(asked: ToolCall, host: PipelineHost): Promise<Ad
       const start = performance.now();
       const {isApproved, needsHermesHome} = decision;
       const outcome = await execute(checked.tool, checked.args, {...context, isApproved, needsHermesHome});
-      await host.afterCall(checked, await record(outcome, performance.now() - start));
+      const durationMs = performance.now() - start;
+      const content = await host.rewriteResult(checked, outcome);
+      await host.afterCall(checked, await record({...outcome, content}, durationMs));
     },
   };
 }

@@ -4,12 +4,11 @@ import {settings} from './settings.ts';
 
 export default function register({api, config}: {api: PluginApi; config: Config}): void {
   api.registerSettings(settings);
-  api.on('doctor', async (payload) => {
-    const {addDatabase} = payload as {addDatabase(file: object): void};
+  api.on('doctor', async ({addDatabase}) => {
     addDatabase((await import('./database.ts')).recordsFile(api.profile.home));
   });
   api.on('sessions_deleted', async ({session_ids, ephemeral}) => {
-    if (!ephemeral) await (await import('./database.ts')).forgetSessions(api, session_ids as string[]);
+    if (!ephemeral) await (await import('./database.ts')).forgetSessions(api, session_ids);
   });
   api.registerRoutes({
     name: 'api',

@@ -173,6 +173,10 @@ test('memory files and skills change later runs, and a stale save is refused', a
   expect(await refusal('POST /profile-memory', {...user, content: 'x'.repeat(user.limit + 1)})).toBe(
     '413 memory_too_large',
   );
+  const first = await call('POST /profile-memory', {...user, content: 'Likes tea.'});
+  await call('POST /profile-memory', {...first, content: 'Likes rum.'});
+  await box.json(['memory', 'restore', 'user']);
+  expect(box.read(join(box.home, 'memories/USER.md'))).toBe('Likes tea.');
   await call('POST /skills', {content: '---\nname: knots\ndescription: Tie knots\n---\nLoop twice.'});
   await run({input: 'Two', sessionId});
   await call('PUT /api/hermes/skills/toggle', {name: 'knots', enabled: false});

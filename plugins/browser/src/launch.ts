@@ -1,5 +1,5 @@
 import {resolve} from 'node:path';
-import {findProgram, HermesError, loadDownloads, type PluginApi, type PluginSession} from 'hermes/kit';
+import {type Finding, findProgram, HermesError, loadDownloads, type PluginApi, type PluginSession} from 'hermes/kit';
 import {describeError, errorMessage, expandHome} from 'hermes/shared';
 import type {Browser} from 'playwright-core';
 import {browserSettings} from './settings.ts';
@@ -106,11 +106,15 @@ export async function openBrowser(
 }
 
 /** For `hermes doctor`. Only a path that the user set makes a missing browser a failure. */
-export function diagnose(api: PluginApi) {
+export function diagnose(api: PluginApi): Finding {
   try {
     return {status: 'ok', message: findBrowser(api)};
   } catch (error) {
     const {message, suggestion} = describeError(error);
-    return {status: api.profile.get(browserSettings.executable) ? 'failed' : 'warning', message, remedy: suggestion};
+    return {
+      status: api.profile.get(browserSettings.executable) ? 'failed' : 'warning',
+      message,
+      remedy: suggestion ?? undefined,
+    };
   }
 }

@@ -29,8 +29,7 @@ const register: RegisterHook = ({api}) => {
     return started;
   };
   api.on('on_session_end', async ({session}) => (await started)?.closeTab(session.session_id));
-  api.on('doctor', (payload) => {
-    const {add} = payload as {add(check: object): void};
+  api.on('doctor', ({add}) => {
     if (!api.profile.get(browserSettings.cdpUrl))
       add({name: 'browser', run: async () => (await import('./launch.ts')).diagnose(api)});
   });

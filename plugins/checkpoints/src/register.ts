@@ -36,7 +36,7 @@ const register: RegisterHook = ({api}) => {
     await (await watcher)?.end();
   });
   api.on('sessions_deleted', async ({session_ids}) =>
-    (await import('./store/store.ts')).Store.forgetSessions(api, session_ids as string[]),
+    (await import('./store/store.ts')).Store.forgetSessions(api, session_ids),
   );
 
   api.registerSlashCommand({

@@ -1,12 +1,5 @@
 import {type PluginApi, UsageError} from 'hermes/kit';
 
-/** What a plugin offers as the service `delivery:PLATFORM`. */
-interface Delivery {
-  send(target: string, text: string): Promise<unknown>;
-  /** Called when a job is stored. Throws for a target that can never work. */
-  check?(target: string): unknown;
-}
-
 /** The places besides the output folder that a job's `deliver` names. */
 export function outsideTargets(deliver: string | null | undefined): string[] {
   return (deliver ?? '')
@@ -19,7 +12,7 @@ export function deliveryTargets(api: PluginApi, deliver: string | null | undefin
   return Promise.all(
     outsideTargets(deliver).map(async (place) => {
       const [platform, ...target] = place.split(':');
-      const service = await api.service<Delivery>(`delivery:${platform}`);
+      const service = await api.service(`delivery:${platform}`);
       if (service) return {service, target: target.join(':')};
       throw new UsageError('delivery_unavailable', `No enabled plugin delivers to "${platform}".`, {
         suggestion: 'Use local, or PLATFORM:TARGET such as slack:#ops.',

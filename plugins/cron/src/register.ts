@@ -51,8 +51,7 @@ const register: RegisterHook = ({api}) => {
   });
 
   api.registerService('cron', () => ({
-    /** Runs due jobs until the signal fires. */
-    async serve(signal: AbortSignal, log: (line: string) => void) {
+    async serve(signal, log) {
       const [{Scheduler}, {describeRun}] = await Promise.all([import('./scheduler.ts'), import('./present.ts')]);
       await new Scheduler(api, signal).serve((run) => log(describeRun(run)), log);
     },

@@ -1,9 +1,8 @@
 import {existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
-import {HermesError, readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
+import {HermesError, readTextIfExists, type SkillsService, UsageError, writeFileAtomic} from 'hermes/kit';
 import {errorCode, errorMessage, isInside, listFolder, onDisk, oneLine, resolveLinks} from 'hermes/shared';
 import {copyWithEscapes, hasOddNames, unescapeNames} from './odd-names.ts';
-import type {Skills} from './skills.ts';
 
 const ARCHIVE = 'skills.tar.gz';
 const ID = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(-\d+)?$/;
@@ -39,11 +38,11 @@ const noRoom = (path: string, cause: unknown) =>
 
 /** Snapshots of the whole `skills` folder. */
 export class Backups {
-  readonly #skills: Skills;
+  readonly #skills: SkillsService;
   readonly #folder: string;
   readonly #keep: number;
 
-  constructor(skills: Skills, keep: number) {
+  constructor(skills: SkillsService, keep: number) {
     this.#skills = skills;
     this.#folder = join(skills.root, '.curator_backups');
     this.#keep = keep;

@@ -1,16 +1,15 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, HermesCommand, UsageError} from 'hermes/kit';
+import {formatTable, HermesCommand, type SkillChoice, type SkillsService, UsageError} from 'hermes/kit';
 import {Backups} from './backups.ts';
 import {settings} from './settings.ts';
-import type {Choice, Skills} from './skills.ts';
 
 export const nameArg = Args.string({description: "The skill's name.", required: true});
 export const yesFlag = Flags.boolean({char: 'y', summary: 'Do not ask.'});
 export const dryRunFlag = Flags.boolean({summary: 'Show the plan, and change nothing.'});
 
 export abstract class CuratorCommand extends HermesCommand {
-  protected async skills(): Promise<Skills> {
-    const skills = await (await this.host.api()).service<Skills>('skills');
+  protected async skills(): Promise<SkillsService> {
+    const skills = await (await this.host.api()).service('skills');
     if (skills) return skills;
     throw new UsageError('skills_disabled', 'The curator needs the skills plugin, which is disabled.', {
       suggestion: 'Run `hermes plugins enable skills`.',
@@ -27,7 +26,7 @@ export abstract class CuratorCommand extends HermesCommand {
   }
 
   /** Under `--json` the table goes to stderr, if someone is about to be asked about it. */
-  protected async logPlan(actions: Record<string, Choice[]>, {beforeAsking = false} = {}): Promise<void> {
+  protected async logPlan(actions: Record<string, SkillChoice[]>, {beforeAsking = false} = {}): Promise<void> {
     const rows = Object.entries(actions).flatMap(([action, skills]) =>
       skills.map(({name, reason}) => [name, action, reason]),
     );

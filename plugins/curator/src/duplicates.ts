@@ -1,16 +1,16 @@
-import type {Skill} from './skills.ts';
+import type {ListedSkill} from 'hermes/kit';
 
 /** The share of three-word phrases that two texts must have in common. */
 const THRESHOLD = 0.85;
 
 interface Print {
-  skill: Skill;
+  skill: ListedSkill;
   body: string;
   others: string;
   phrases: Set<string>;
 }
 
-function printOf(skill: Skill): Print | undefined {
+function printOf(skill: ListedSkill): Print | undefined {
   try {
     const {body, others} = skill.content();
     const words = body.toLowerCase().match(/\S+/g) ?? [];
@@ -36,7 +36,10 @@ function similarity(a: Set<string>, b: Set<string>): number {
  * The removable skills that repeat one which stays, with the reason for each. Of a group, what stays
  * is a skill that cannot be removed, else the most used. Their other files must be identical.
  */
-export function findDuplicates(skills: Skill[], isRemovable: (skill: Skill) => boolean): Map<Skill, string> {
+export function findDuplicates(
+  skills: ListedSkill[],
+  isRemovable: (skill: ListedSkill) => boolean,
+): Map<ListedSkill, string> {
   const ranked = skills.toSorted(
     (a, b) =>
       Number(isRemovable(a)) - Number(isRemovable(b)) ||
@@ -45,7 +48,7 @@ export function findDuplicates(skills: Skill[], isRemovable: (skill: Skill) => b
       b.last_activity_at.localeCompare(a.last_activity_at),
   );
   const kept: Print[] = [];
-  const duplicates = new Map<Skill, string>();
+  const duplicates = new Map<ListedSkill, string>();
   for (const print of ranked.flatMap((skill) => printOf(skill) ?? [])) {
     const {skill, body, others, phrases} = print;
     const twin =

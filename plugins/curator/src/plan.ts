@@ -1,9 +1,15 @@
-import {HermesError, type Profile, UsageError} from 'hermes/kit';
+import {
+  type ArchivedSkill,
+  HermesError,
+  type ListedSkill,
+  type Profile,
+  type SkillChoice,
+  UsageError,
+} from 'hermes/kit';
 import {oneLine, plural} from 'hermes/shared';
 import {findDuplicates} from './duplicates.ts';
 import {daysSince, Policy} from './policy.ts';
 import {settings} from './settings.ts';
-import type {Archived, Choice, Skill} from './skills.ts';
 
 export interface Selection {
   names: string[];
@@ -15,10 +21,10 @@ export interface Selection {
 
 const sameText = (a: string) => (b: string) => a.toLowerCase() === b.toLowerCase();
 const inDays = (time: string) => plural(Math.floor(daysSince(time)), 'day');
-const unusedFor = (skill: Skill) => `unused for ${inDays(skill.last_activity_at)}`;
+const unusedFor = (skill: ListedSkill) => `unused for ${inDays(skill.last_activity_at)}`;
 
 /** What names and tags leave in question. A name that matches nothing is an error. */
-function narrow<S extends Skill | Archived>(skills: S[], {names, tag}: Selection, what: string): S[] {
+function narrow<S extends ListedSkill | ArchivedSkill>(skills: S[], {names, tag}: Selection, what: string): S[] {
   const unknown = names.find((name) => !skills.some((skill) => sameText(name)(skill.name)));
   if (unknown !== undefined) {
     throw new UsageError('unknown_skill', `There is no ${what} named "${oneLine(unknown, 80)}".`, {
@@ -31,23 +37,23 @@ function narrow<S extends Skill | Archived>(skills: S[], {names, tag}: Selection
   );
 }
 
-function whyInQuestion({tags}: Skill | Archived, {tag, names}: Selection): string | undefined {
+function whyInQuestion({tags}: ListedSkill | ArchivedSkill, {tag, names}: Selection): string | undefined {
   const shared = tags.find((each) => tag?.some(sameText(each)));
   return shared ? `tagged ${shared}` : names.length > 0 ? 'named' : undefined;
 }
 
 /** What `prune` would archive, and what it would like to but may not. */
-export function planPrune(profile: Profile, skills: Skill[], selection: Selection) {
+export function planPrune(profile: Profile, skills: ListedSkill[], selection: Selection) {
   const policy = new Policy(profile);
   const isNamed = selection.names.length > 0;
   const isDefault = !isNamed && !selection.tag && selection.days === undefined && !selection.duplicates;
   const days = isDefault ? profile.get(settings.archiveAfterDays) : selection.days;
   const seeksDuplicates = isDefault || selection.duplicates;
-  const obstacle = (skill: Skill) =>
+  const obstacle = (skill: ListedSkill) =>
     policy.protection(skill) ?? (isNamed ? undefined : policy.reservation(skill, selection));
 
   const inQuestion = new Set(narrow(skills, selection, 'skill'));
-  const reasons = new Map<Skill, string>();
+  const reasons = new Map<ListedSkill, string>();
   for (const skill of inQuestion) {
     const protection = isNamed && policy.protection(skill);
     if (protection) throw new HermesError('skill_protected', `${skill.name} cannot be archived: ${protection}.`);
@@ -57,11 +63,11 @@ export function planPrune(profile: Profile, skills: Skill[], selection: Selectio
   if (seeksDuplicates) {
     // A skill that is about to go cannot stand in for another.
     const staying = skills.filter((skill) => !reasons.has(skill) || obstacle(skill));
-    const isRemovable = (skill: Skill) => inQuestion.has(skill) && !obstacle(skill);
+    const isRemovable = (skill: ListedSkill) => inQuestion.has(skill) && !obstacle(skill);
     for (const [skill, reason] of findDuplicates(staying, isRemovable)) reasons.set(skill, reason);
   }
 
-  const plan = {skills: [] as Choice[], kept: [] as Choice[]};
+  const plan = {skills: [] as SkillChoice[], kept: [] as SkillChoice[]};
   for (const [skill, reason] of reasons) {
     const why = obstacle(skill);
     (why ? plan.kept : plan.skills).push({name: skill.name, reason: why ?? reason});
@@ -70,16 +76,16 @@ export function planPrune(profile: Profile, skills: Skill[], selection: Selectio
 }
 
 /** Here `days` counts from when a skill was archived. */
-export function planPurge(archived: Archived[], selection: Selection) {
+export function planPurge(archived: ArchivedSkill[], selection: Selection) {
   return narrow(archived, selection, 'archived skill')
     .filter(({archived_at}) => daysSince(archived_at) >= (selection.days ?? 0))
     .map(({id, name, archived_at}) => ({id, name, reason: `archived ${inDays(archived_at)} ago`}));
 }
 
 /** The changes of state that time has brought about. */
-export function planAging(profile: Profile, skills: Skill[]) {
+export function planAging(profile: Profile, skills: ListedSkill[]) {
   const policy = new Policy(profile);
-  const plan = {archived: [] as Choice[], stale: [] as Choice[], revived: [] as Choice[]};
+  const plan = {archived: [] as SkillChoice[], stale: [] as SkillChoice[], revived: [] as SkillChoice[]};
   for (const skill of skills.filter((each) => policy.isManaged(each))) {
     const idle = daysSince(skill.last_activity_at);
     const choice = {name: skill.name, reason: unusedFor(skill)};

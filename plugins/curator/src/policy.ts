@@ -1,8 +1,7 @@
 import {join} from 'node:path';
-import {HermesError, type Profile, readTextIfExists} from 'hermes/kit';
+import {HermesError, type ListedSkill, type Profile, readTextIfExists} from 'hermes/kit';
 import {errorMessage} from 'hermes/shared';
 import {settings} from './settings.ts';
-import type {Skill} from './skills.ts';
 
 export const daysSince = (time: string) => Math.max(0, Date.now() - Date.parse(time)) / 86_400_000;
 
@@ -31,7 +30,7 @@ export class Policy {
   }
 
   /** Why a skill is never archived, even by name. */
-  protection({name, pinned, owner, linked}: Skill): string | undefined {
+  protection({name, pinned, owner, linked}: ListedSkill): string | undefined {
     if (pinned) return 'it is pinned';
     if (owner === 'hub') return 'it was installed from a source';
     if (owner === 'external' || owner === 'project' || linked) return 'it is kept outside the home';
@@ -39,12 +38,12 @@ export class Policy {
   }
 
   /** Why a skill is archived only when the user asks for it. */
-  reservation({owner, source}: Skill, {all = false} = {}): string | undefined {
+  reservation({owner, source}: ListedSkill, {all = false} = {}): string | undefined {
     if (source === 'builtin') return this.#pruneBuiltins ? undefined : 'it is built in; name it to archive it';
     return owner === 'agent' || all ? undefined : 'the agent did not write it; name it, or pass --all';
   }
 
-  isManaged(skill: Skill): boolean {
+  isManaged(skill: ListedSkill): boolean {
     return !this.protection(skill) && !this.reservation(skill);
   }
 }

@@ -1,8 +1,7 @@
 import {Args, Flags} from '@oclif/core';
-import {HermesCommand} from 'hermes/kit';
+import {type Goal, HermesCommand} from 'hermes/kit';
 import {Goals} from './goals.ts';
 import {goalLine} from './present.ts';
-import type {Goal} from './progress.ts';
 
 export const goalArg = Args.string({description: 'An id, the start of one, or a title.', required: true});
 

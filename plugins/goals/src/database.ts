@@ -1,38 +1,8 @@
 import {join} from 'node:path';
-import type {OpenDatabase} from 'hermes/kit';
+import type {GoalRow, GoalStatus, Milestone, OpenDatabase} from 'hermes/kit';
 import type {Generated, Kysely} from 'kysely';
 
-export const GOAL_STATUSES = ['active', 'completed', 'archived'] as const;
-export type GoalStatus = (typeof GOAL_STATUSES)[number];
-
-/** Times are epoch seconds, as on the board. Progress is a percentage. */
-export interface GoalRow {
-  id: string;
-  title: string;
-  description: string | null;
-  status: GoalStatus;
-  deadline: number | null;
-  manual_progress: number | null;
-  check_command: string | null;
-  check_cwd: string | null;
-  /** 1 when a model chose the check and nobody approved it, so that it runs confined. */
-  check_confined: number | null;
-  /** The number that the check prints when the goal is met. */
-  check_target: number | null;
-  checked_progress: number | null;
-  checked_at: number | null;
-  check_error: string | null;
-  created_at: number;
-  completed_at: number | null;
-}
-
-export interface Milestone {
-  /** Counts from 1 within its goal. */
-  number: number;
-  title: string;
-  deadline: number | null;
-  done_at: number | null;
-}
+export const GOAL_STATUSES = ['active', 'completed', 'archived'] as const satisfies GoalStatus[];
 
 export interface TaskLink {
   task_id: string;

@@ -1,22 +1,6 @@
-import {UsageError} from 'hermes/kit';
+import {type GoalInput, type GoalRow, UsageError} from 'hermes/kit';
 import {parseDeadline, type TimeZone} from 'hermes/shared';
-import type {GoalRow, GoalStatus} from './database.ts';
 import {parseProgress} from './measure.ts';
-
-/** A goal's fields as a person or a model gives them. `none` removes a deadline or a check. */
-export interface GoalInput {
-  title?: string | undefined;
-  description?: string | undefined;
-  deadline?: string | undefined;
-  progress?: string | undefined;
-  check?: string | undefined;
-  target?: number | undefined;
-  status?: GoalStatus | undefined;
-  /** Where a new check will run. */
-  cwd?: string | undefined;
-  /** Whether a new check runs confined, as a model's commands do. */
-  confine?: boolean | undefined;
-}
 
 const MAX_TITLE = 500;
 

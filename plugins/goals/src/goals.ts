@@ -1,18 +1,22 @@
-import {HermesError, type PluginApi, type Profile, UsageError} from 'hermes/kit';
+import {
+  type Goal,
+  type GoalChange,
+  type GoalRow,
+  type GoalStatus,
+  type GoalsService,
+  HermesError,
+  type PluginApi,
+  type Profile,
+  UsageError,
+} from 'hermes/kit';
 import {errorMessage, InterruptedError, timeZoneOf} from 'hermes/shared';
-import {type GoalDatabase, type GoalRow, type GoalStatus, openGoalDatabase, type TaskLink} from './database.ts';
-import {applyInput, type GoalInput, readTitle, seconds} from './fields.ts';
+import {type GoalDatabase, openGoalDatabase, type TaskLink} from './database.ts';
+import {applyInput, readTitle, seconds} from './fields.ts';
 import {progressFromCheck} from './measure.ts';
-import {changeMilestone, type MilestoneChange} from './milestones.ts';
-import {assess, type Goal} from './progress.ts';
+import {changeMilestone} from './milestones.ts';
+import {assess} from './progress.ts';
 import {runCheck} from './shell.ts';
 import {linkTo, readTasks} from './tasks.ts';
-
-export interface GoalChange extends GoalInput {
-  milestones?: readonly MilestoneChange[] | undefined;
-  link?: readonly string[] | undefined;
-  unlink?: readonly string[] | undefined;
-}
 
 export interface Surroundings {
   profile: Profile;
@@ -22,7 +26,7 @@ export interface Surroundings {
 }
 
 /** One profile's goals. Other plugins get it as the service `goals`. */
-export class Goals {
+export class Goals implements GoalsService {
   readonly #db: GoalDatabase;
   readonly #around: Surroundings;
 
@@ -39,7 +43,6 @@ export class Goals {
     return this.#db.destroy();
   }
 
-  /** The nearest deadline comes first. */
   async list(statuses: readonly GoalStatus[] = ['active']): Promise<Goal[]> {
     const query = this.#db.selectFrom('goals').selectAll().where('status', 'in', statuses);
     return this.#assess(
@@ -50,7 +53,6 @@ export class Goals {
     );
   }
 
-  /** `reference` is an id, the start of one, or a title. */
   async get(reference: string): Promise<Goal> {
     const [goal] = await this.#assess([await findRow(this.#db, reference)]);
     return goal as Goal;
@@ -66,7 +68,6 @@ export class Goals {
     return this.#write(change, (db) => findRow(db, reference));
   }
 
-  /** Runs the goal's check. When that gives no answer, the last measurement stays and `check_error` says why. */
   async check(reference: string, signal?: AbortSignal): Promise<Goal> {
     const {
       id,

@@ -1,14 +1,7 @@
-import {HermesError} from 'hermes/kit';
+import {HermesError, type MilestoneChange} from 'hermes/kit';
 import type {TimeZone} from 'hermes/shared';
 import type {GoalDatabase} from './database.ts';
 import {readDeadline, readTitle, seconds} from './fields.ts';
-
-export interface MilestoneChange {
-  /** A number or a title. Without an action, a title that is new adds a milestone. */
-  milestone: string;
-  action?: 'done' | 'reopen' | 'remove' | undefined;
-  deadline?: string | undefined;
-}
 
 export async function changeMilestone(
   db: GoalDatabase,

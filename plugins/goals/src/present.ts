@@ -1,6 +1,6 @@
-import {formatTable} from 'hermes/kit';
+import {formatTable, type Goal} from 'hermes/kit';
 import {formatDeadline, oneLine, plural, type TimeZone} from 'hermes/shared';
-import {type Goal, isFinished} from './progress.ts';
+import {isFinished} from './progress.ts';
 
 const BAR_WIDTH = 20;
 

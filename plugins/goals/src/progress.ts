@@ -1,30 +1,5 @@
+import type {Goal, GoalRow, LinkedTask, Milestone, Pace} from 'hermes/kit';
 import {plural} from 'hermes/shared';
-import type {GoalRow, Milestone} from './database.ts';
-
-/** What goals need of a task on the board. */
-export interface LinkedTask {
-  id: string;
-  title: string | null;
-  /** `missing` when the board does not have it, or cannot be read. */
-  status: string;
-  completed_at: number | null;
-}
-
-export type Pace = 'done' | 'overdue' | 'behind' | 'on_track' | 'no_deadline';
-
-export interface Goal extends GoalRow {
-  progress: number;
-  progress_source: 'manual' | 'check' | 'tasks' | 'milestones' | 'none';
-  /** Where even work from creation to the deadline would be by now. */
-  expected_progress: number | null;
-  /** When the rate so far reaches 100%. */
-  projected_at: number | null;
-  pace: Pace;
-  /** Why an active goal needs attention. */
-  risks: string[];
-  milestones: Milestone[];
-  tasks: LinkedTask[];
-}
 
 const DAY = 86_400;
 /** Percentage points that a goal may trail even progress by. */

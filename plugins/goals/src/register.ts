@@ -13,10 +13,13 @@ function registerRecords(api: PluginApi): void {
     const {Goals} = await import('./goals.ts');
     return Goals.open({profile: api.profile, openDatabase: api.openDatabase, api: async () => api});
   }
-  const goals = () => (opened ??= open());
+  const goals = () =>
+    (opened ??= open().catch((error: unknown) => {
+      opened = undefined;
+      throw error;
+    }));
   api.registerService('goals', goals);
-  api.on('doctor', async (payload) => {
-    const {addDatabase} = payload as {addDatabase(file: object): void};
+  api.on('doctor', async ({addDatabase}) => {
     addDatabase((await import('./database.ts')).goalsFile(api.profile.home));
   });
   api.onClose(() =>

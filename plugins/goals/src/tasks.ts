@@ -1,16 +1,9 @@
-import {HermesError, type PluginApi} from 'hermes/kit';
+import {HermesError, type KanbanService, type LinkedTask, type PluginApi} from 'hermes/kit';
 import {errorMessage} from 'hermes/shared';
 import type {TaskLink} from './database.ts';
-import type {LinkedTask} from './progress.ts';
-
-interface KanbanService {
-  tasks(ids: readonly string[], board?: string): Promise<LinkedTask[]>;
-  currentBoard(): string;
-  boards(): Promise<string[]>;
-}
 
 async function kanbanOf(api: PluginApi): Promise<KanbanService> {
-  const kanban = await api.service<KanbanService>('kanban');
+  const kanban = await api.service('kanban');
   if (!kanban) throw new HermesError('no_board', 'Tasks need the kanban plugin, which is not enabled.');
   return kanban;
 }

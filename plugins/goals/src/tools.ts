@@ -1,6 +1,6 @@
-import {type Effect, type Profile, type ToolContext, UsageError} from 'hermes/kit';
+import {type Effect, type GoalInput, type Profile, type ToolContext, UsageError} from 'hermes/kit';
 import {timeZoneOf} from 'hermes/shared';
-import {type GoalInput, isNone} from './fields.ts';
+import {isNone} from './fields.ts';
 import type {Goals} from './goals.ts';
 import {goalDashboard, goalDetail} from './present.ts';
 

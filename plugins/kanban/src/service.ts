@@ -1,17 +1,8 @@
-import type {PluginApi} from 'hermes/kit';
+import type {KanbanService, PluginApi} from 'hermes/kit';
 import {boardSlugs} from './board/boards.ts';
 import {currentSlug} from './board/location.ts';
 import {findTask} from './board/lookup.ts';
-import type {Task} from './board/model.ts';
 import {hostFromApi, withBoard} from './board/open.ts';
-
-/** What other plugins get from `api.service('kanban')`. */
-export interface KanbanService {
-  /** The tasks with these ids or unique prefixes, on the current board or a named one. Unknown ids are left out. */
-  tasks(ids: readonly string[], board?: string): Promise<Pick<Task, 'id' | 'title' | 'status' | 'completed_at'>[]>;
-  currentBoard(): string;
-  boards(): Promise<string[]>;
-}
 
 export function createService(api: PluginApi): KanbanService {
   const unlessUnknown = (error: {code?: string}) => {

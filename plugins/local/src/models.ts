@@ -1,12 +1,15 @@
 import {
+  type DoctorEvent,
+  type Finding,
   type GenerateOptions,
+  type LocalModelsService,
   loadDownloads,
   type Model,
   type ModelReply,
   type ModelRequest,
   type PluginApi,
 } from 'hermes/kit';
-import {type ArrivalOptions, bringModel, candidates} from './arrival.ts';
+import {bringModel, candidates} from './arrival.ts';
 import {PROVIDER} from './catalogue.ts';
 import {Daemon} from './daemon/client.ts';
 import {daemonPlace} from './daemon/wire.ts';
@@ -20,7 +23,7 @@ export async function openDaemon(api: PluginApi): Promise<Daemon> {
   return new Daemon(daemonPlace((await loadDownloads()).downloadsFolder(api.profile)), api);
 }
 
-/** Without a name, this is whichever of the catalogue's defaults is here, or can be had. */
+/** Without a name, this opens the best default model that is downloaded, or else the best that can be downloaded. */
 export async function openModel(api: PluginApi, name: string | undefined): Promise<Model> {
   const {profile} = api;
   const [expected] = await candidates(profile, name);
@@ -57,19 +60,16 @@ export async function listModels({profile}: PluginApi) {
   return (await modelNames(profile)).map((name) => ({name, contextWindow, price: FREE}));
 }
 
-/** What other plugins get as the service `local-models`. */
-export const localModelsService = ({profile}: PluginApi) => ({
-  /** Fetches a model, or the best default that can be had, and gives its name. */
-  prepare: async (name: string | undefined, options: ArrivalOptions) => (await bringModel(profile, name, options)).name,
+export const localModelsService = ({profile}: PluginApi): LocalModelsService => ({
+  prepare: async (name, options) => (await bringModel(profile, name, options)).name,
 });
 
 /** Adds a check to `hermes doctor` when the profile uses this provider. */
-export async function diagnose({profile}: PluginApi, payload: Record<string, unknown>): Promise<void> {
-  const {model, add} = payload as {model?: Model; add(check: object): void};
+export async function diagnose({profile}: PluginApi, {model, add}: DoctorEvent): Promise<void> {
   if (model?.provider !== PROVIDER) return;
   const {runtime, weights} = await planModel(profile, model.name);
   const missing = [runtime, ...weights].filter((download) => !download.isPresent());
-  const finding =
+  const finding: Finding =
     missing.length === 0
       ? {status: 'ok', message: 'llama.cpp and the weights are on this machine.'}
       : {

@@ -20,7 +20,7 @@ const register: RegisterHook = ({api, config}) => {
   /** Servers that a client, such as an editor, brings for one session, in the form of `mcp_servers`. */
   const lent = new Map<string, Record<string, unknown>>();
   api.registerService('mcp', () => ({
-    lend(sessionId: string, entries: Record<string, unknown>) {
+    lend(sessionId, entries) {
       for (const id of lent.keys()) if (!api.session(id)) lent.delete(id);
       lent.set(sessionId, entries);
     },

@@ -11,6 +11,20 @@ const integer = {type: 'integer'};
 
 const register: RegisterHook = ({api}) => {
   api.registerSettings(memorySettings);
+  api.registerService('memory', async () => {
+    const {replaceBook} = await import('./history.ts');
+    return {
+      file(name) {
+        const book = bookOf(api.profile, name === 'USER.md' ? 'user' : 'memory');
+        const {path, limit, limitKey} = book;
+        return {
+          path,
+          limit: {characters: limit, key: limitKey},
+          replace: (text) => replaceBook(book, Buffer.from(text)),
+        };
+      },
+    };
+  });
 
   for (const target of TARGETS) {
     api.registerPromptSection({

@@ -1,7 +1,5 @@
 import {closest, type ModelCatalog, type NamedModel, type PluginApi} from 'hermes/kit';
 
-export const catalogOf = (api: PluginApi) => api.service('model-catalog') as Promise<ModelCatalog>;
-
 /** A warning for a name that the provider's cached list lacks. Lists age and omit models, so it is never refused. */
 export async function unlistedWarning(catalog: ModelCatalog, {provider, model}: NamedModel) {
   if (!provider) return undefined;

@@ -1,5 +1,5 @@
 import {type NamedModel, type PluginApi, type PluginSession, type SlashContext, UsageError} from 'hermes/kit';
-import {catalogOf, unlistedWarning} from './catalog.ts';
+import {unlistedWarning} from './catalog.ts';
 import {EFFORTS} from './efforts.ts';
 import {saveDefault} from './save.ts';
 
@@ -15,7 +15,7 @@ export async function model(api: PluginApi, args: string, context: SlashContext,
   // People in a group chat may choose for their own conversation, not for everyone's.
   if (isGlobal && context.surface !== 'cli') throw new UsageError('usage', '--global works only in the terminal.');
 
-  const catalog = await catalogOf(api);
+  const catalog = await api.service('model-catalog');
   let text = typed && provider ? `${provider}/${typed}` : typed;
   if (!text && session.interactive) {
     const {choices, problems} = await catalog.choices({provider, signal});
@@ -48,7 +48,7 @@ async function switchTo(api: PluginApi, session: PluginSession, {provider = sess
 
 export async function provider(api: PluginApi, args: string, context: SlashContext): Promise<string> {
   const {session} = context;
-  const catalog = await catalogOf(api);
+  const catalog = await api.service('model-catalog');
   const ready = catalog.providers().filter(({isReady}) => isReady);
   const [typed, ...rest] = args.split(/\s+/);
   const choices = ready.map(({name, label}) => ({value: name, label}));
@@ -88,7 +88,7 @@ export async function fast(api: PluginApi, args: string, {session}: SlashContext
   if (word === 'status') return `Fast mode is ${session.fast ? 'on' : 'off'}.`;
   const isOn = word ? SWITCH_WORDS.get(word) : !session.fast;
   if (isOn === undefined) throw new UsageError('usage', 'Use: /fast [on|off|status]');
-  const catalog = await catalogOf(api);
+  const catalog = await api.service('model-catalog');
   if (isOn && !catalog.provider(session.provider).definition.hasFastMode) {
     const offering = catalog.providers().filter(({definition}) => definition.hasFastMode);
     throw new UsageError('unsupported_setting', `The provider ${session.provider} has no fast mode.`, {

@@ -43,7 +43,7 @@ export async function view(library: Library, params: unknown) {
 
 export async function toggle(library: Library, params: unknown) {
   const args = check({name, enabled: z.boolean(), cwd}, params);
-  const [changed] = await setEnabled(library, args.cwd, [args.name], args.enabled);
+  const [changed = args.name] = await setEnabled(library, args.cwd, [args.name], args.enabled);
   return {name: changed, enabled: args.enabled};
 }
 

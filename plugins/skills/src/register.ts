@@ -4,19 +4,21 @@ import {libraryOf} from './library/library.ts';
 import {settings} from './settings.ts';
 
 const text = {type: 'string'};
-const METHODS = ['list', 'view', 'toggle', 'pin', 'create'] as const;
 
 export default function register({api, config}: {api: PluginApi; config: {root: string}}): void {
   const library = libraryOf(api.profile, config.root);
   const loading = () => import('./agent/load.ts');
   const managing = () => import('./agent/manage.ts');
+  const methods = () => import('./methods.ts');
   const slash = () => import('./agent/slash.ts');
 
   api.registerSettings(settings);
   api.registerService('skills', async () => (await import('./service.ts')).createService(library));
-  for (const name of METHODS) {
-    api.registerMethod(`skills.${name}`, async (params) => (await import('./methods.ts'))[name](library, params));
-  }
+  api.registerMethod('skills.list', async (params) => (await methods()).list(library, params));
+  api.registerMethod('skills.view', async (params) => (await methods()).view(library, params));
+  api.registerMethod('skills.toggle', async (params) => (await methods()).toggle(library, params));
+  api.registerMethod('skills.pin', async (params) => (await methods()).pin(library, params));
+  api.registerMethod('skills.create', async (params) => (await methods()).create(library, params));
   api.registerPromptSection({
     name: 'skills',
     render: async (context) =>

@@ -1,5 +1,5 @@
 import {basename} from 'node:path';
-import {readTextIfExists} from 'hermes/kit';
+import {readTextIfExists, type SkillsService} from 'hermes/kit';
 import {archiveSkills, listArchived, purgeSkills, restoreSkill} from './library/archive.ts';
 import {loadCatalog} from './library/catalog.ts';
 import {setPinned} from './library/changes.ts';
@@ -11,15 +11,14 @@ import {locked, newUsage, readUsage, writeUsage} from './library/records.ts';
 import {contentHash, readTree} from './library/tree.ts';
 
 /** The `skills` service, through which other plugins reach the profile's skills. */
-export function createService(library: Library) {
+export function createService(library: Library): SkillsService {
   return {
     root: library.root,
-    async list(cwd?: string) {
+    async list(cwd) {
       const {skills} = inventoryOf(library, await loadCatalog(library, cwd));
       return skills.map((skill) => ({
         ...summaryOf(skill),
         linked: skill.place === 'home' && isLinked(library, skill),
-        /** The instructions, and a hash of the other files. */
         content() {
           const others = readTree(skill.folder);
           others.delete(basename(skill.file));
@@ -27,12 +26,11 @@ export function createService(library: Library) {
         },
       }));
     },
-    /** Throws unless a session in `cwd` could load each of these. */
-    async requireUsable(names: readonly string[], cwd?: string) {
+    async requireUsable(names, cwd) {
       const catalog = await loadCatalog(library, cwd);
       for (const name of names) requireUsable(catalog, name);
     },
-    setStates: (states: {name: string; state: 'active' | 'stale'}[]) =>
+    setStates: (states) =>
       locked(library, () => {
         const usages = readUsage(library);
         // No time of creation is made up, since that would restart the skill's clock.
@@ -41,12 +39,11 @@ export function createService(library: Library) {
         }
         writeUsage(library, usages);
       }),
-    pin: (name: string, pinned: boolean) => setPinned(library, name, pinned),
-    archive: (skills: {name: string; reason: string}[]) => archiveSkills(library, skills),
+    pin: (name, pinned) => setPinned(library, name, pinned),
+    archive: (skills) => archiveSkills(library, skills),
     archived: () => listArchived(library),
-    restore: (name: string) => restoreSkill(library, name),
-    purge: (ids: string[]) => purgeSkills(library, ids),
-    /** Runs `action`, which must not call this service, while nobody else changes the folder. */
-    exclusive: <T>(action: () => Promise<T>) => locked(library, action),
+    restore: (name) => restoreSkill(library, name),
+    purge: (ids) => purgeSkills(library, ids),
+    exclusive: (action) => locked(library, action),
   };
 }

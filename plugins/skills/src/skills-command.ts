@@ -1,15 +1,15 @@
 import {Args, Flags} from '@oclif/core';
-import {formatTable, HermesCommand} from 'hermes/kit';
+import {formatTable, HermesCommand, type SkillSummary} from 'hermes/kit';
 import {oneLine} from 'hermes/shared';
 import {loadCatalog} from './library/catalog.ts';
-import {type Inventory, inventoryOf, type Summary} from './library/inventory.ts';
+import {type Inventory, inventoryOf} from './library/inventory.ts';
 import {type Library, libraryOf} from './library/library.ts';
 
 export const nameArg = Args.string({description: "The skill's name.", required: true});
 export const yesFlag = Flags.boolean({char: 'y', summary: 'Do not ask.'});
 export const categoryFlag = Flags.string({summary: 'The folder to file it under.', helpValue: 'NAME'});
 
-function statusOf({enabled, supported, pinned, state}: Summary): string {
+function statusOf({enabled, supported, pinned, state}: SkillSummary): string {
   if (!enabled) return 'disabled';
   if (!supported) return 'unsupported';
   return pinned ? 'pinned' : state;
@@ -24,7 +24,7 @@ export abstract class SkillsCommand extends HermesCommand {
     return inventoryOf(this.library, await loadCatalog(this.library, process.cwd()));
   }
 
-  protected async logSkills(skills: Summary[], problems: string[]): Promise<void> {
+  protected async logSkills(skills: SkillSummary[], problems: string[]): Promise<void> {
     for (const problem of problems) this.note(`Warning: ${problem}`);
     if (this.jsonEnabled()) return;
     const rows = skills.map((skill) => [

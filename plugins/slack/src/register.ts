@@ -39,8 +39,8 @@ const register: RegisterHook = ({api}) => {
   });
 
   api.registerService('delivery:slack', () => ({
-    check: async (target: string) => (await load()).checkDelivery(api, target),
-    send: async (target: string, text: string) => (await load()).deliver(api, target, text),
+    check: async (target) => (await load()).checkDelivery(api, target),
+    send: async (target, text) => (await load()).deliver(api, target, text),
   }));
 };
 

@@ -1,4 +1,4 @@
-import {type AccountLimit, formatTable, type ModelCatalog, type PluginApi} from 'hermes/kit';
+import {type AccountLimit, formatTable, type PluginApi} from 'hermes/kit';
 import {errorMessage, type TimeZone, timeZoneOf} from 'hermes/shared';
 import {describeBudget, sharedBudgets} from './budgets.ts';
 import {bar} from './charts.ts';
@@ -28,7 +28,7 @@ export async function readAllowances(
       );
   });
 
-  const catalog = (await api.service('model-catalog')) as ModelCatalog;
+  const catalog = await api.service('model-catalog');
   const askable = offline
     ? []
     : catalog.providers().filter(({isReady, definition}) => isReady && definition.accountLimits);

@@ -1,5 +1,5 @@
-import type {RegisterHook} from 'hermes/kit';
-import type {ChatControls, VoiceMode} from './chat/mode.ts';
+import type {ChatControls, RegisterHook} from 'hermes/kit';
+import type {VoiceMode} from './chat/mode.ts';
 import {recordKeyOf} from './record-key.ts';
 import {voiceSettings} from './settings.ts';
 
@@ -20,8 +20,8 @@ const register: RegisterHook = ({api, config}) => {
     run: async (args, {signal}) => (await mode()).command(args, signal),
   });
   api.on('doctor', async (payload) => (await import('./doctor.ts')).diagnose(api, payload));
-  api.on('on_chat_start', async (payload) => {
-    controls = payload.chat as ChatControls;
+  api.on('on_chat_start', async ({chat}) => {
+    controls = chat;
     const {key, problem} = recordKeyOf(api.profile);
     if (problem) api.warn(problem);
     // Once loaded, the mode binds the key itself.

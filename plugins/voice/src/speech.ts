@@ -1,6 +1,6 @@
+import type {Audio, Synthesizer} from 'hermes/kit';
 import {play} from './audio/player.ts';
 import type {Machine} from './audio/programs.ts';
-import type {Audio, Synthesizer} from './types.ts';
 
 /** Says sentences in their order, making the next while one plays. After `stop` or a failure it says no more. */
 export class Speech {

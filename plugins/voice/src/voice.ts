@@ -1,8 +1,16 @@
-import {loadDownloads, type ObtainOptions, type PluginApi, UsageError} from 'hermes/kit';
+import {
+  HermesError,
+  loadDownloads,
+  type ObtainOptions,
+  type PluginApi,
+  UsageError,
+  type VoiceDirection,
+  type VoiceProvider,
+  type VoiceProviders,
+} from 'hermes/kit';
 import {describeError} from 'hermes/shared';
 import {ALIASES, BUILT_IN} from './providers/index.ts';
 import {voiceSettings} from './settings.ts';
-import type {Direction, Provider, Providers} from './types.ts';
 
 export const PURPOSES = {stt: 'Speech to text', tts: 'Text to speech'};
 
@@ -15,20 +23,30 @@ export interface PrepareOptions extends Omit<ObtainOptions, 'profile' | 'purpose
 }
 
 export interface ProviderStatus {
-  direction: Direction;
+  direction: VoiceDirection;
   name: string;
   selected: boolean;
   status: 'ready' | 'needs download' | 'unavailable';
   detail: string;
 }
 
-export const voiceOf = async (api: PluginApi) => (await api.service<Voice>('voice')) as Voice;
+declare module 'hermes/kit' {
+  interface PluginServices {
+    voice: Voice;
+  }
+}
+
+export async function voiceOf(api: PluginApi): Promise<Voice> {
+  const voice = await api.service('voice');
+  if (voice) return voice;
+  throw new HermesError('plugin_failed', 'The voice plugin is not loaded.', {suggestion: 'See `hermes doctor`.'});
+}
 
 /** The service `voice`: the providers of one profile. */
 export class Voice {
   readonly #api: PluginApi;
   readonly #root: string;
-  readonly #opened = new Map<string, Promise<Provider | undefined>>();
+  readonly #opened = new Map<string, Promise<VoiceProvider | undefined>>();
 
   #hasExplainedVoice = false;
 
@@ -39,7 +57,7 @@ export class Voice {
   }
 
   /** The name of the given provider, or else of the configured one. */
-  nameOf(direction: Direction, given?: string): string {
+  nameOf(direction: VoiceDirection, given?: string): string {
     if (this.#standsIn(direction, given)) return voiceSettings.tts.default;
     const name = (given ?? this.#api.profile.get(voiceSettings[direction])).trim().toLowerCase();
     return ALIASES.get(name) ?? name;
@@ -52,7 +70,7 @@ export class Voice {
   }
 
   /** A provider that is ready for use, after the user has agreed to any download. */
-  async prepare<D extends Direction>(direction: D, options: PrepareOptions = {}): Promise<Providers[D]> {
+  async prepare<D extends VoiceDirection>(direction: D, options: PrepareOptions = {}): Promise<VoiceProviders[D]> {
     if (this.#standsIn(direction, options.provider) && !this.#hasExplainedVoice) {
       this.#hasExplainedVoice = true;
       const text = `Hermes has no ${INHERITED_VOICE} voice, and uses the local one. \`hermes config set tts.provider NAME\` chooses one of: ${(await this.names('tts')).join(', ')}.`;
@@ -69,7 +87,7 @@ export class Voice {
   }
 
   /** Asks no server. */
-  async status(direction: Direction, name = this.nameOf(direction)): Promise<ProviderStatus> {
+  async status(direction: VoiceDirection, name = this.nameOf(direction)): Promise<ProviderStatus> {
     const row = {direction, name, selected: name === this.nameOf(direction)};
     try {
       const provider = await this.#provider(direction, name);
@@ -81,9 +99,9 @@ export class Voice {
     }
   }
 
-  async names(direction: Direction): Promise<string[]> {
+  async names(direction: VoiceDirection): Promise<string[]> {
     const names = new Set(Object.keys(BUILT_IN[direction]));
-    await this.#api.emit('on_voice_providers', {direction, add: (name: string) => void names.add(name)});
+    await this.#api.emit('on_voice_providers', {direction, add: (name) => void names.add(name)});
     return [...names];
   }
 
@@ -91,17 +109,17 @@ export class Voice {
     for (const opening of this.#opened.values()) (await opening.catch(() => undefined))?.release?.();
   }
 
-  #standsIn(direction: Direction, given: string | undefined): boolean {
+  #standsIn(direction: VoiceDirection, given: string | undefined): boolean {
     if (direction !== 'tts' || given !== undefined) return false;
     return this.#api.profile.get(voiceSettings.tts).trim().toLowerCase() === INHERITED_VOICE;
   }
 
-  async #provider<D extends Direction>(direction: D, name: string): Promise<Providers[D]> {
-    const key = `${direction}:${name}`;
+  async #provider<D extends VoiceDirection>(direction: D, name: string): Promise<VoiceProviders[D]> {
+    const key: `${VoiceDirection}:${string}` = `${direction}:${name}`;
     const create = Object.hasOwn(BUILT_IN[direction], name) ? BUILT_IN[direction][name] : undefined;
     if (!this.#opened.has(key)) this.#opened.set(key, create?.(this.#api, this.#root) ?? this.#api.service(key));
     const provider = await this.#opened.get(key);
-    if (provider) return provider as Providers[D];
+    if (provider) return provider as VoiceProviders[D];
     throw new UsageError('unknown_provider', `${PURPOSES[direction]} has no provider "${name}".`, {
       suggestion: `Set ${direction}.provider to one of: ${(await this.names(direction)).join(', ')}.`,
     });

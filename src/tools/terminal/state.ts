@@ -1,7 +1,11 @@
-import type {Machine} from './backends/backend.ts';
+import type {ToolContext} from '../../kit/tools.ts';
 import type {BackgroundProcess} from './background.ts';
 
-export const TERMINAL_SERVICE = 'terminal-state';
+declare module '../../kit/services.ts' {
+  interface CoreServices {
+    'terminal-state': TerminalState;
+  }
+}
 
 /** What the terminal keeps alive between calls. All of it ends with its runtime. */
 export class TerminalState {
@@ -40,6 +44,4 @@ export class TerminalState {
   }
 }
 
-export async function stateOf(machine: Pick<Machine, 'service'>): Promise<TerminalState> {
-  return (await machine.service<TerminalState>(TERMINAL_SERVICE)) as TerminalState;
-}
+export const stateOf = (machine: Pick<ToolContext, 'service'>) => machine.service('terminal-state');

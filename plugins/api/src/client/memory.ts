@@ -1,6 +1,14 @@
 import {createHash} from 'node:crypto';
 import {join} from 'node:path';
-import {HermesError, type Host, type Profile, readSmallText, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {
+  HermesError,
+  type MemoryFile,
+  type PluginApi,
+  readSmallText,
+  UsageError,
+  withFileLock,
+  writeFileAtomic,
+} from 'hermes/kit';
 import * as z from 'zod/mini';
 import {markStale} from '../database.ts';
 import {name, route} from '../route.ts';
@@ -9,22 +17,17 @@ import {place, placeOf} from './place.ts';
 const NAMES = ['SOUL.md', 'USER.md', 'MEMORY.md'] as const;
 type Name = (typeof NAMES)[number];
 
-const LIMIT_KEYS: Partial<Record<Name, string>> = {
-  'USER.md': 'memory.user_char_limit',
-  'MEMORY.md': 'memory.memory_char_limit',
-};
-
-const pathOf = ({home}: Profile, name: Name) => join(home, name === 'SOUL.md' ? '' : 'memories', name);
-
-function readFile(profile: Profile, name: Name) {
-  const content = readSmallText(pathOf(profile, name)) ?? '';
-  return {name, content, revision: createHash('sha256').update(content).digest('hex').slice(0, 24)};
+/** SOUL.md is the core's, and has no limit. The other two are the memory plugin's, so they go when that is off. */
+async function findFile(api: PluginApi, name: Name): Promise<MemoryFile | undefined> {
+  if (name !== 'SOUL.md') return (await api.service('memory'))?.file(name);
+  const path = join(api.profile.home, name);
+  return {path, replace: (text) => writeFileAtomic(path, text, {mode: 0o600})};
 }
 
-/** The limit is the memory plugin's setting, so there is none while that is off. */
-async function limitOf(host: Host, profile: Profile, name: Name) {
-  const setting = (await host.settings()).find(({key}) => key === LIMIT_KEYS[name]);
-  return setting ? Number(profile.get(setting)) : null;
+function read(name: Name, {path, limit}: MemoryFile) {
+  const content = readSmallText(path) ?? '';
+  const revision = createHash('sha256').update(content).digest('hex').slice(0, 24);
+  return {name, content, revision, limit: limit?.characters ?? null};
 }
 
 export const memoryRoutes = [
@@ -34,12 +37,12 @@ export const memoryRoutes = [
     summary: 'Read SOUL.md, USER.md and MEMORY.md',
     input: place,
     async handle(input, call) {
-      const {profile} = (await (await placeOf(call, input)).agent()).api;
-      const files = NAMES.map(async (name) => ({
-        ...readFile(profile, name),
-        limit: await limitOf(call.server.host, profile, name),
-      }));
-      return {profile: profile.name, files: await Promise.all(files)};
+      const {api} = await (await placeOf(call, input)).agent();
+      const files = NAMES.map(async (name) => {
+        const file = await findFile(api, name);
+        return file ? [read(name, file)] : [];
+      });
+      return {profile: api.profile.name, files: (await Promise.all(files)).flat()};
     },
   }),
   route({
@@ -49,12 +52,13 @@ export const memoryRoutes = [
     input: {...place, name: z.enum(NAMES), content: z.string().check(z.maxLength(100_000)), revision: name},
     async handle({name, content, revision, ...input}, call) {
       call.caller.requireEdit('memory');
-      const {profile} = (await (await placeOf(call, input)).agent()).api;
-      const limit = await limitOf(call.server.host, profile, name);
-      const path = pathOf(profile, name);
+      const {api} = await (await placeOf(call, input)).agent();
+      const file = await findFile(api, name);
+      if (!file) throw new UsageError('memory_unavailable', `${name} needs the memory plugin, which is not enabled.`);
+      const {path, limit} = file;
       // The memory tool takes the same lock.
       const saved = await withFileLock(path, () => {
-        const current = readFile(profile, name);
+        const current = read(name, file);
         if (current.revision !== revision) {
           throw new HermesError('memory_conflict', `${name} has changed since you read it, so nothing was saved.`, {
             suggestion: 'Load it again and repeat your edit.',
@@ -62,16 +66,20 @@ export const memoryRoutes = [
         }
         const {length} = [...content];
         // A file that is over its limit already may still shrink.
-        if (limit !== null && length > limit && length > [...current.content].length) {
-          throw new HermesError('memory_too_large', `${name} takes ${limit} characters, and this has ${length}.`, {
-            suggestion: `Shorten it, or raise ${LIMIT_KEYS[name]}.`,
-          });
+        if (limit && length > limit.characters && length > [...current.content].length) {
+          throw new HermesError(
+            'memory_too_large',
+            `${name} takes ${limit.characters} characters, and this has ${length}.`,
+            {
+              suggestion: `Shorten it, or raise ${limit.key}.`,
+            },
+          );
         }
-        writeFileAtomic(path, content, {mode: 0o600});
-        return readFile(profile, name);
+        file.replace(content);
+        return read(name, file);
       });
-      await markStale(call.server.db, profile.name);
-      return {...saved, limit};
+      await markStale(call.server.db, api.profile.name);
+      return saved;
     },
   }),
 ];

@@ -1,4 +1,3 @@
-import type {ModelCatalog} from 'hermes/kit';
 import {describeError} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Agent} from '../agent.ts';
@@ -7,7 +6,7 @@ import {name, route} from '../route.ts';
 import {type Place, place, placeOf, updateDocument} from './place.ts';
 import {listTools} from './tools.ts';
 
-export const catalogOf = ({api}: Agent) => api.service('model-catalog') as Promise<ModelCatalog>;
+export const catalogOf = ({api}: Agent) => api.service('model-catalog');
 
 /** A profile whose files are broken has no model either, and the panel should say why. */
 const modelOf = ({agent}: Place) =>

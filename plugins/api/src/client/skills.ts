@@ -1,26 +1,28 @@
+import type {Runtime} from 'hermes/kit';
 import * as z from 'zod/mini';
 import {markStale} from '../database.ts';
 import {camelKeys} from '../keys.ts';
 import {type Call, name, route, text} from '../route.ts';
 import {place, placeOf} from './place.ts';
 
-type Skill = Record<string, unknown>;
-type Input = Parameters<typeof placeOf>[1] & Record<string, unknown>;
+type Where = Parameters<typeof placeOf>[1];
 
 /** A page has no use for the server's paths. */
-const present = ({path, ...skill}: Skill) => camelKeys(skill);
+const present = ({path, ...skill}: {name: string; path?: string}) => camelKeys(skill);
 
-async function ask(call: Call, method: string, {documentId, profile, ...params}: Input) {
-  const here = await placeOf(call, {documentId, profile});
-  const agent = await here.agent();
-  agent.api.profile.reload();
-  return {profile: here.profile, result: (await agent.request(`skills.${method}`, params)) as Skill};
+async function openRuntime(call: Call, where: Where) {
+  const here = await placeOf(call, where);
+  const {api} = await here.agent();
+  api.profile.reload();
+  return {profile: here.profile, runtime: api.runtime};
 }
 
-async function change(call: Call, method: string, input: Input) {
+/** Makes a change that open sessions must take up. */
+async function change(call: Call, where: Where, make: (runtime: Runtime) => Promise<{name: string}>) {
   call.caller.requireEdit('skills');
-  const {profile, result} = await ask(call, method, input);
-  if (method !== 'pin') await markStale(call.server.db, profile);
+  const {profile, runtime} = await openRuntime(call, where);
+  const result = await make(runtime);
+  await markStale(call.server.db, profile);
   return present(result);
 }
 
@@ -30,9 +32,9 @@ export const skillRoutes = [
     path: '/skills',
     summary: 'List or search skills',
     input: {...place, query: z.optional(z.string().check(z.maxLength(500)))},
-    async handle(input, call) {
-      const {profile, result} = await ask(call, 'list', input);
-      return {profile, skills: (result.skills as Skill[]).map(present)};
+    async handle({query, ...where}, call) {
+      const {profile, runtime} = await openRuntime(call, where);
+      return {profile, skills: (await runtime.request('skills.list', {query})).skills.map(present)};
     },
   }),
   route({
@@ -40,22 +42,28 @@ export const skillRoutes = [
     path: '/skills/:id',
     summary: 'Show a skill, or one of its files',
     input: {...place, file: z.optional(text(1000))},
-    handle: async ({file, ...input}, call) =>
-      present((await ask(call, 'view', {...input, name: call.id, file_path: file})).result),
+    async handle({file, ...where}, call) {
+      const {runtime} = await openRuntime(call, where);
+      return present(await runtime.request('skills.view', {name: call.id, file_path: file}));
+    },
   }),
   route({
     method: 'PUT',
     path: '/skills/toggle',
     summary: 'Enable or disable a skill',
     input: {...place, name, enabled: z.boolean()},
-    handle: (input, call) => change(call, 'toggle', input),
+    handle: ({name, enabled, ...where}, call) =>
+      change(call, where, (runtime) => runtime.request('skills.toggle', {name, enabled})),
   }),
   route({
     method: 'PUT',
     path: '/skills/pin',
     summary: 'Pin or unpin a skill',
     input: {...place, name, pinned: z.boolean()},
-    handle: (input, call) => change(call, 'pin', input),
+    async handle({name, pinned, ...where}, call) {
+      call.caller.requireEdit('skills');
+      return (await openRuntime(call, where)).runtime.request('skills.pin', {name, pinned});
+    },
   }),
   route({
     method: 'POST',
@@ -63,6 +71,7 @@ export const skillRoutes = [
     summary: 'Upload a SKILL.md',
     needsKey: true,
     input: {...place, content: z.string(), name: z.optional(name), category: z.optional(name)},
-    handle: (input, call) => change(call, 'create', input),
+    handle: ({content, name, category, ...where}, call) =>
+      change(call, where, (runtime) => runtime.request('skills.create', {content, name, category})),
   }),
 ];

@@ -8,10 +8,6 @@ import {settings} from '../settings.ts';
 
 const PANEL_LINK_SECONDS = 7 * 86_400;
 
-interface Cron {
-  serve(signal: AbortSignal, log: (line: string) => void): Promise<void>;
-}
-
 export default class Serve extends HermesCommand {
   static override summary = 'Serve the HTTP API and the panel, and run scheduled jobs, until interrupted.';
   static override examples = ['<%= config.bin %> serve', '<%= config.bin %> serve --port 0 --json'];
@@ -56,7 +52,7 @@ export default class Serve extends HermesCommand {
       this.note(
         `The token is ${isChosen ? 'your API_SERVER_KEY' : `in ${join(profile.home, 'api-server.key')}`}. Ctrl+C stops.`,
       );
-      const jobs = (await api.service<Cron>('cron'))
+      const jobs = (await api.service('cron'))
         ?.serve(signal, (line) => this.note(line))
         .catch((error) => this.note(`Scheduled jobs have stopped: ${errorMessage(error)}`));
       if (!signal.aborted) await once(signal, 'abort');

@@ -102,7 +102,7 @@ export class Chat {
   /** Returns a function that disconnects. */
   async connect(): Promise<() => void> {
     this.#api = await this.host.api();
-    this.state = await this.api.service<ChatState>('chat');
+    this.state = await this.api.service('chat');
     return this.api.runtime.subscribe((event) => void this.attempt(() => this.#receive(event), {repaint: false}));
   }
 

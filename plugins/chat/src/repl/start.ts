@@ -1,12 +1,11 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import type {Config} from '@oclif/core';
-import {type Host, inert, type SessionState} from 'hermes/kit';
+import {type ChatControls, type Host, inert, type SessionState} from 'hermes/kit';
 import {ExitCode, errorCode} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {readImageFile} from '../input/attachments.ts';
 import {openSession} from '../open-session.ts';
 import {chatSettings} from '../settings.ts';
-import type {ChatControls} from '../state.ts';
 import {Chat} from './chat.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,9 +1,5 @@
 import type {McpServer} from '@agentclientprotocol/sdk/unstable';
 
-export interface McpService {
-  lend(sessionId: string, entries: Record<string, unknown>): void;
-}
-
 const tableOf = (pairs: {name: string; value: string}[]) =>
   Object.fromEntries(pairs.map(({name, value}) => [name, value]));
 

@@ -2,7 +2,7 @@ import type {AgentContext, ContentBlock, McpServer, SessionUpdate, StopReason} f
 import {HermesError, type PermissionMode, type PluginApi, type RuntimeEvent} from 'hermes/kit';
 import type {OwnSessions} from '../own-sessions.ts';
 import {chunk, noticeText, type Prompt, promptOf, replayOf} from './content.ts';
-import {type McpService, mcpEntries} from './mcp.ts';
+import {mcpEntries} from './mcp.ts';
 import {permissionRequestOf, type Question} from './questions.ts';
 import {ToolCalls} from './tool-calls.ts';
 
@@ -97,7 +97,7 @@ export class Thread {
 
   /** Before each prompt, since a slash command may have moved the thread to another session. */
   async #lendMcpServers(): Promise<void> {
-    const mcp = await this.#api.service<McpService>('mcp');
+    const mcp = await this.#api.service('mcp');
     if (mcp) return mcp.lend(this.sessionId, mcpEntries(this.#mcpServers, this.#api.session(this.sessionId)?.cwd));
     const names = this.#mcpServers.splice(0).map(({name}) => name);
     if (names.length > 0)

@@ -10,7 +10,7 @@ import {type BoardLocation, currentSlug, DEFAULT_BOARD, locateBoard, workerOf} f
 const FORMAT = 1;
 
 /** Hermes Agent's hook events, by the kind of board event that raises them. */
-const HOOK_EVENTS: Record<string, string> = {
+const HOOK_EVENTS: Record<string, `kanban_task_${'claimed' | 'completed' | 'blocked'}`> = {
   claimed: 'kanban_task_claimed',
   completed: 'kanban_task_completed',
   blocked: 'kanban_task_blocked',

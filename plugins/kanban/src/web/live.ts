@@ -9,7 +9,7 @@ import {diagnoseAndRaise} from '../diagnostics/diagnose.ts';
 import {flatten} from '../diagnostics/signal.ts';
 import {readColumns} from '../views/columns.ts';
 import {followBoard, Refresher} from '../views/follow.ts';
-import type {GoalSummary, Push, View} from './messages.ts';
+import type {Push, View} from './messages.ts';
 
 const PAGE_SIZE = 50;
 const SIGNALS_SHOWN = 200;
@@ -153,7 +153,7 @@ export class LiveBoard {
   }
 
   async #pushGoals(): Promise<void> {
-    const goals = await (await this.#api.service<{list(): Promise<GoalSummary[]>}>('goals'))?.list();
+    const goals = await (await this.#api.service('goals'))?.list();
     const summaries = goals?.map(({title, progress, pace, deadline, risks}) => ({
       title,
       progress,

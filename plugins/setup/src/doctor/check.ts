@@ -1,19 +1,5 @@
+import type {Check, Finding} from 'hermes/kit';
 import {describeError, isHermesError} from 'hermes/shared';
-
-export interface Finding {
-  /** Only `failed` makes the exit code 1. */
-  status: 'ok' | 'warning' | 'failed' | 'skipped';
-  message: string;
-  remedy?: string | undefined;
-  /** Repairs it without losing anything. The check then runs again. */
-  fix?(): unknown;
-}
-
-export interface Check {
-  name: string;
-  /** Throwing is a failure, and a `HermesError`'s suggestion is its remedy. */
-  run(): Finding | Promise<Finding>;
-}
 
 export interface Outcome {
   name: string;

@@ -1,15 +1,9 @@
 import {closeSync, existsSync, openSync, readdirSync, readSync} from 'node:fs';
 import {join, relative} from 'node:path';
-import {type DatabaseOptions, HermesError, type Host} from 'hermes/kit';
+import {type Check, type DatabaseFile, type Finding, HermesError, type Host} from 'hermes/kit';
 import {errorCode, errorMessage, isInside} from 'hermes/shared';
 import {type Kysely, sql} from 'kysely';
-import {type Check, type Finding, ok} from './check.ts';
-
-/** A plugin's database, as it would open it. Doctor only counts the migrations. */
-export interface DatabaseFile extends DatabaseOptions {
-  /** Throws if the plugin cannot use it for a further reason. */
-  check?(db: Kysely<unknown>): Promise<unknown>;
-}
+import {ok} from './check.ts';
 
 /** Hermes Agent's sessions, which Hermes never opens for writing. */
 const FOREIGN = 'state.db';

@@ -1,19 +1,10 @@
 import type {Config} from '@oclif/core';
-import type {PluginApi} from 'hermes/kit';
+import type {Check, DatabaseFile, PluginApi} from 'hermes/kit';
 import {hostOf, plural} from 'hermes/shared';
 import {currentModel} from '../setup/plan.ts';
-import {type Check, type Outcome, ok, runCheck} from './check.ts';
-import {type DatabaseFile, databaseChecks} from './databases.ts';
-import {
-  backendPrograms,
-  homeCheck,
-  modesCheck,
-  nodeCheck,
-  PROGRAMS,
-  type Program,
-  programCheck,
-  sqliteCheck,
-} from './machine.ts';
+import {type Outcome, ok, runCheck} from './check.ts';
+import {databaseChecks} from './databases.ts';
+import {backendPrograms, homeCheck, modesCheck, nodeCheck, PROGRAMS, programCheck, sqliteCheck} from './machine.ts';
 import {keysCheck, providerCheck} from './model.ts';
 
 interface Options {
@@ -52,9 +43,9 @@ async function* profileChecks(config: Config, api: PluginApi, options: Options):
   const databases: DatabaseFile[] = [];
   await api.emit('doctor', {
     model: await currentModel(api),
-    add: (check: Check) => void added.push(check),
-    addDatabase: (file: DatabaseFile) => void databases.push(file),
-    addProgram: (program: Program) => void added.push(programCheck(program, host.env)),
+    add: (check) => void added.push(check),
+    addDatabase: (file) => void databases.push(file as DatabaseFile),
+    addProgram: (program) => void added.push(programCheck(program, host.env)),
   });
   yield* [...databaseChecks(host, databases), pluginsCheck(config, failures), ...added];
 }

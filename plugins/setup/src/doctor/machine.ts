@@ -1,8 +1,8 @@
 import {accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {type Environment, findProgram, type Host, type ProfileLocation} from 'hermes/kit';
+import {type Check, type Environment, findProgram, type Host, type ProfileLocation, type Program} from 'hermes/kit';
 import {shellQuote} from 'hermes/shared';
-import {type Check, ok} from './check.ts';
+import {ok} from './check.ts';
 
 function allows(path: string, mode: number): boolean {
   try {
@@ -76,15 +76,6 @@ export const sqliteCheck = (host: Host): Check => ({
     return ok('The database engine loads.');
   },
 });
-
-export interface Program {
-  /** The names that it goes by; any one will do. */
-  names: readonly string[];
-  /** What it is needed for, as a noun. */
-  purpose: string;
-  /** The settings ask for it, so its absence is a failure. */
-  required?: boolean;
-}
 
 export const PROGRAMS: Program[] = [
   {names: ['bash'], purpose: 'the commands that models write'},

@@ -1,9 +1,9 @@
-import {type Model, type PluginApi, UsageError} from 'hermes/kit';
+import {type Check, type Finding, type Model, type PluginApi, UsageError} from 'hermes/kit';
 import {errorCode, isHermesError} from 'hermes/shared';
 import {findKeys, looksLikeKey} from '../keys.ts';
 import {EMBEDDED, findProvider} from '../setup/plan.ts';
 import {tryModel} from '../try-model.ts';
-import {type Check, type Finding, ok} from './check.ts';
+import {ok} from './check.ts';
 
 const LIST_MS = 20_000;
 

@@ -1,7 +1,6 @@
-import {HermesError, type Host, type ListedModel, type Model, type PluginApi} from 'hermes/kit';
+import {type Check, HermesError, type Host, type ListedModel, type Model, type PluginApi} from 'hermes/kit';
 import {oneLine, plural} from 'hermes/shared';
 import {Listr, ListrLogger, ProcessOutput} from 'listr2';
-import type {Check} from '../doctor/check.ts';
 import {homeCheck, nodeCheck, sqliteCheck} from '../doctor/machine.ts';
 import {type FoundKey, findKeys} from '../keys.ts';
 import {setupSettings} from '../settings.ts';

@@ -1,4 +1,4 @@
-import {inert, type Model, type ObtainOptions, type PluginApi, withSpinner} from 'hermes/kit';
+import {inert, type Model, type PluginApi, withSpinner} from 'hermes/kit';
 import {tryModel} from '../try-model.ts';
 import {EMBEDDED} from './plan.ts';
 
@@ -10,15 +10,11 @@ export interface Context {
   signal: AbortSignal;
 }
 
-interface LocalModels {
-  prepare(name: string | undefined, options: Omit<ObtainOptions, 'profile' | 'purpose'>): Promise<string>;
-}
-
 export const tell = (text: string) => void process.stderr.write(`${inert(text)}\n`);
 
 /** Fetches the embedded model of this name, or else the best one that can be had, and gives its name. */
 export async function fetchEmbedded({api, yes, isInteractive, signal}: Context, name?: string) {
-  const local = await api.service<LocalModels>('local-models');
+  const local = await api.service('local-models');
   return local?.prepare(name, {yes, signal, report: tell, mayAsk: isInteractive});
 }
 

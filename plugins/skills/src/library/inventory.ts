@@ -1,5 +1,6 @@
 import {realpathSync} from 'node:fs';
 import {basename, join} from 'node:path';
+import type {SkillOwner, SkillSummary} from 'hermes/kit';
 import {type Catalog, categoryOf, type Skill} from './catalog.ts';
 import type {Library} from './library.ts';
 import {type Installation, lastActivity, readInstallations, readManifest, readUsage, type Usage} from './records.ts';
@@ -7,11 +8,8 @@ import {contentHash, manifestHash, readTree} from './tree.ts';
 
 export const SOURCES = ['builtin', 'hub', 'local', 'modified', 'external', 'project'] as const;
 
-/** Who put a skill where it is, which decides who may change it. */
-export type Owner = 'agent' | 'user' | 'builtin' | 'hub' | 'external' | 'project';
-
 export interface OwnedSkill extends Skill {
-  owner: Owner;
+  owner: SkillOwner;
   usage: Usage;
   installation: Installation | undefined;
   /** Of a built-in skill, as it was copied. */
@@ -31,7 +29,7 @@ export function inventoryOf(library: Library, {skills, problems}: Catalog): Inve
     const isHome = skill.place === 'home';
     const installation = isHome ? (installations.get(skill.name) ?? byPath.get(skill.path)) : undefined;
     const shippedHash = isHome && !installation ? manifest.get(skill.name) : undefined;
-    let owner: Owner = usage.created_by === 'agent' || usage.agent_created === true ? 'agent' : 'user';
+    let owner: SkillOwner = usage.created_by === 'agent' || usage.agent_created === true ? 'agent' : 'user';
     if (shippedHash !== undefined) owner = 'builtin';
     if (installation) owner = 'hub';
     if (skill.place !== 'home') owner = skill.place;
@@ -59,8 +57,7 @@ function sourceOf(skill: OwnedSkill): (typeof SOURCES)[number] {
   return isModified(skill) ? 'modified' : skill.owner;
 }
 
-/** A skill as `--json`, the protocol and the service give it. */
-export function summaryOf(skill: OwnedSkill) {
+export function summaryOf(skill: OwnedSkill): SkillSummary {
   const {name, meta, usage} = skill;
   return {
     name,
@@ -81,5 +78,3 @@ export function summaryOf(skill: OwnedSkill) {
     path: skill.folder,
   };
 }
-
-export type Summary = ReturnType<typeof summaryOf>;

@@ -1,9 +1,8 @@
 import {readFile, stat, writeFile} from 'node:fs/promises';
 import {extname, resolve} from 'node:path';
 import {addAbortSignal} from 'node:stream';
-import {HermesError, readAtMost, UsageError, writeFileAtomic} from 'hermes/kit';
+import {type Audio, HermesError, readAtMost, UsageError, writeFileAtomic} from 'hermes/kit';
 import {errorCode, errorMessage} from 'hermes/shared';
-import type {Audio} from '../types.ts';
 import {resample, SPEECH_RATE, samplesOf, secondsOf} from './pcm.ts';
 import {complaintOf, isInstalled, type Machine, run, withTemporaryFile} from './programs.ts';
 import {decodeWav, encodeWav} from './wav.ts';

@@ -1,4 +1,4 @@
-import type {AudioStream, RecognitionOptions} from '../types.ts';
+import type {AudioStream, RecognitionOptions} from 'hermes/kit';
 import {joinSamples, levelOf, SPEECH_RATE} from './pcm.ts';
 
 const FRAME = SPEECH_RATE / 50;

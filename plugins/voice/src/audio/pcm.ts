@@ -1,4 +1,4 @@
-import type {Audio} from '../types.ts';
+import type {Audio} from 'hermes/kit';
 
 /** The rate of everything that is recognised. */
 export const SPEECH_RATE = 16_000;

@@ -1,7 +1,6 @@
 import {writeFile} from 'node:fs/promises';
-import {HermesError} from 'hermes/kit';
+import {type Audio, HermesError} from 'hermes/kit';
 import {voiceSettings} from '../settings.ts';
-import type {Audio} from '../types.ts';
 import {type Command, complaintOf, isInstalled, type Machine, run, withTemporaryFile} from './programs.ts';
 import {encodeWav} from './wav.ts';
 

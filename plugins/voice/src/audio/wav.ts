@@ -1,4 +1,4 @@
-import type {Audio} from '../types.ts';
+import type {Audio} from 'hermes/kit';
 import {bytesOf, toSample} from './pcm.ts';
 
 const INTEGER = 1;

@@ -1,10 +1,9 @@
 import {join} from 'node:path';
-import {HermesError, type PluginApi, writeFileAtomic} from 'hermes/kit';
+import {HermesError, type PluginApi, type RecognitionOptions, type Recognizer, writeFileAtomic} from 'hermes/kit';
 import {describeError, shellQuote, tail} from 'hermes/shared';
 import {Recording} from '../audio/microphone.ts';
 import {joinSamples, SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
-import type {RecognitionOptions, Recognizer} from '../types.ts';
 
 const METER_CELLS = 12;
 const METER_RANGE_DB = 60;

@@ -1,21 +1,11 @@
-import {type PluginApi, UsageError} from 'hermes/kit';
+import {type ChatControls, type PluginApi, type Synthesizer, UsageError} from 'hermes/kit';
 import {describeError} from 'hermes/shared';
 import {recorders} from '../audio/microphone.ts';
 import {players} from '../audio/player.ts';
 import {recordKeyOf} from '../record-key.ts';
-import type {Synthesizer} from '../types.ts';
 import {PURPOSES, type Voice, voiceOf} from '../voice.ts';
 import {Dictation} from './dictation.ts';
 import {ReplySpeaker} from './replies.ts';
-
-/** What this plugin uses of the controls that `on_chat_start` hands over. */
-export interface ChatControls {
-  bindKey(name: string, handler: () => unknown): void;
-  insert(text: string): void;
-  beforeCaret(): string;
-  showLine(id: string, text: string | undefined): void;
-  sessionId(): string;
-}
 
 const METER_INTERVAL_MS = 80;
 

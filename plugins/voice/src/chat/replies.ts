@@ -1,7 +1,6 @@
-import type {PluginApi, RuntimeEvent} from 'hermes/kit';
+import type {PluginApi, RuntimeEvent, Synthesizer} from 'hermes/kit';
 import {SentenceSplitter} from '../sentences.ts';
 import {Speech} from '../speech.ts';
-import type {Synthesizer} from '../types.ts';
 
 interface Listener {
   sessionId(): string;

@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
+import type {Audio} from 'hermes/kit';
 import {toSample} from '../audio/pcm.ts';
-import type {Audio} from '../types.ts';
 import {integers, type Onnx, openSession, readJson} from './onnx.ts';
 
 export type PiperFiles = Record<'model' | 'config', string>;

@@ -1,7 +1,7 @@
+import type {Recognizer, Synthesizer} from 'hermes/kit';
 import {transcribeInPassages} from '../audio/passages.ts';
 import {samplesOf} from '../audio/pcm.ts';
 import {voiceSettings as settings} from '../settings.ts';
-import type {Recognizer, Synthesizer} from '../types.ts';
 import {type Account, addressOf, type Endpoint, post, requireKey, UPLOAD_SECONDS, upload} from './http.ts';
 
 const RATE = 24_000;

@@ -1,9 +1,8 @@
-import type {PluginApi} from 'hermes/kit';
-import type {Direction, Providers} from '../types.ts';
+import type {PluginApi, VoiceDirection, VoiceProviders} from 'hermes/kit';
 
-type Factories<D extends Direction> = Record<string, (api: PluginApi, root: string) => Promise<Providers[D]>>;
+type Factories<D extends VoiceDirection> = Record<string, (api: PluginApi, root: string) => Promise<VoiceProviders[D]>>;
 
-export const BUILT_IN: {[D in Direction]: Factories<D>} = {
+export const BUILT_IN: {[D in VoiceDirection]: Factories<D>} = {
   stt: {
     local: async (api, root) => (await import('./local.ts')).whisper(api, root),
     openai: async (api) => (await import('./openai.ts')).openaiRecognizer(api),

@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {type Download, HermesError, loadDownloads, UsageError} from 'hermes/kit';
+import {type Download, HermesError, loadDownloads, type Recognizer, type Synthesizer, UsageError} from 'hermes/kit';
 import {errorMessage, expandHome} from 'hermes/shared';
 import {transcribeInPassages} from '../audio/passages.ts';
 import {isInstalled, type Machine} from '../audio/programs.ts';
@@ -9,7 +9,6 @@ import {readJson} from '../engine/onnx.ts';
 import {isEnglish, type PiperConfig} from '../engine/piper.ts';
 import type {Generation} from '../engine/whisper.ts';
 import {voiceSettings} from '../settings.ts';
-import type {Recognizer, Synthesizer} from '../types.ts';
 
 const RUNTIME = {packages: {'onnxruntime-node': '1.31.1', phonemizer: '1.2.1'}, bytes: 310e6};
 const PLATFORMS = ['linux-x64', 'linux-arm64', 'darwin-arm64', 'win32-x64', 'win32-arm64'];

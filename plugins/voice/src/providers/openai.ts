@@ -1,8 +1,7 @@
-import {HermesError} from 'hermes/kit';
+import {HermesError, type Recognizer, type Synthesizer} from 'hermes/kit';
 import {transcribeInPassages} from '../audio/passages.ts';
 import {decodeWav} from '../audio/wav.ts';
 import {voiceSettings as settings} from '../settings.ts';
-import type {Recognizer, Synthesizer} from '../types.ts';
 import {type Account, addressOf, type Endpoint, post, requireKey, UPLOAD_SECONDS, upload} from './http.ts';
 
 const TRANSCRIPTIONS = '/audio/transcriptions';

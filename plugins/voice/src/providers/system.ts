@@ -1,9 +1,8 @@
 import {readFile} from 'node:fs/promises';
-import {HermesError} from 'hermes/kit';
+import {HermesError, type Synthesizer} from 'hermes/kit';
 import {type Command, complaintOf, isInstalled, type Machine, run, withTemporaryFile} from '../audio/programs.ts';
 import {decodeWav} from '../audio/wav.ts';
 import {voiceSettings} from '../settings.ts';
-import type {Synthesizer} from '../types.ts';
 
 /** Each reads the text from stdin, and takes the file to write as its last argument. */
 const PROGRAMS: Command[] = [

@@ -1,3 +1,4 @@
+import type {Finding} from '../../../kit/contracts/doctor.ts';
 import type {Machine} from '../backends/backend.ts';
 import {backendName, confinesByDefault} from '../backends/index.ts';
 import {terminalSettings} from '../settings.ts';
@@ -5,7 +6,7 @@ import {ORDINARY} from './index.ts';
 import {findJailer} from './jail.ts';
 
 /** For `hermes doctor`: whether commands are confined, and how to get that. It tries what a command would use. */
-export async function diagnoseConfinement(machine: Pick<Machine, 'profile' | 'childEnv'>) {
+export async function diagnoseConfinement(machine: Pick<Machine, 'profile' | 'childEnv'>): Promise<Finding> {
   const name = backendName(machine);
   const isSandbox = name === 'sandbox';
   if (!isSandbox && !confinesByDefault(machine)) {

@@ -1,5 +1,5 @@
 import {Args, Flags} from '@oclif/core';
-import {type ModelCatalog, UsageError} from 'hermes/kit';
+import {UsageError} from 'hermes/kit';
 import {pickModel} from 'hermes/shared';
 import {choiceOf, editChain, identityOf, labelOf, readChain} from '../../chain.ts';
 import {identityOfModel} from '../../cooldowns.ts';
@@ -27,7 +27,7 @@ export default class FallbackAdd extends FallbackCommand {
     if (key_env !== undefined && !/^[A-Za-z_]\w*$/.test(key_env))
       throw new UsageError('usage', '--key-env takes the name of a variable, not the key itself.');
     const api = await this.host.api();
-    const catalog = (await api.service('model-catalog')) as ModelCatalog;
+    const catalog = await api.service('model-catalog');
     const text = args.model ?? (await pickModel(catalog, (problem) => this.note(problem)));
     const {provider = base_url && 'custom', model} = catalog.resolve(text);
     if (!provider) {

@@ -1,7 +1,7 @@
 import {Args} from '@oclif/core';
+import type {Goal} from 'hermes/kit';
 import {ExitCode} from 'hermes/shared';
 import {GoalsCommand} from '../../command.ts';
-import type {Goal} from '../../progress.ts';
 
 export default class GoalsCheck extends GoalsCommand {
   static override summary = 'Measure progress by running check commands.';

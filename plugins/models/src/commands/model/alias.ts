@@ -1,7 +1,7 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, type Profile, UsageError} from 'hermes/kit';
 import {formatAliases, listAliases} from '../../aliases.ts';
-import {asMapping, catalogOf, keyIn} from '../../catalog.ts';
+import {asMapping, keyIn} from '../../catalog.ts';
 
 export default class ModelAlias extends HermesCommand {
   static override summary = 'List, set or remove short names for models.';
@@ -18,7 +18,7 @@ export default class ModelAlias extends HermesCommand {
   async run() {
     const {args, flags} = await this.parse(ModelAlias);
     const api = await this.host.api();
-    const catalog = await catalogOf(api);
+    const catalog = await api.service('model-catalog');
     const name = args.name?.toLowerCase();
     if (flags.remove && (!name || args.model)) throw new UsageError('usage', '--remove takes the name of one alias.');
     if (name && args.model) {

@@ -1,6 +1,6 @@
 import {HermesCommand} from 'hermes/kit';
 import {canAsk} from 'hermes/shared';
-import {catalogOf, savedModel} from '../../catalog.ts';
+import {savedModel} from '../../catalog.ts';
 import ModelSet from './set.ts';
 
 export default class Model extends HermesCommand {
@@ -10,7 +10,7 @@ export default class Model extends HermesCommand {
   async run() {
     await this.parse(Model);
     const api = await this.host.api();
-    const catalog = await catalogOf(api);
+    const catalog = await api.service('model-catalog');
     const saved = savedModel(api);
     const alias = catalog.aliases().find(({alias}) => alias === saved?.toLowerCase());
     const provider = alias?.provider ?? catalog.sectionOwner() ?? 'auto';

@@ -2,7 +2,7 @@ import {Args, Flags} from '@oclif/core';
 import {formatTable, HermesCommand} from 'hermes/kit';
 import {formatUsd, groupDigits} from 'hermes/shared';
 import {formatAliases, listAliases} from '../../aliases.ts';
-import {catalogOf, savedModel} from '../../catalog.ts';
+import {savedModel} from '../../catalog.ts';
 
 export default class ModelList extends HermesCommand {
   static override summary = 'List the models of the providers that are set up, with their windows and prices.';
@@ -16,7 +16,7 @@ export default class ModelList extends HermesCommand {
   async run() {
     const {args, flags} = await this.parse(ModelList);
     const api = await this.host.api();
-    const catalog = await catalogOf(api);
+    const catalog = await api.service('model-catalog');
     const groups = await catalog.list({provider: args.provider, refresh: flags.refresh, offline: flags.offline});
     const current = `${catalog.sectionOwner()}/${savedModel(api)}`;
     const providers = groups.map(({provider, label, source, problem, models}) => ({

@@ -1,7 +1,7 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, UsageError} from 'hermes/kit';
 import {formatUsd} from 'hermes/shared';
-import {catalogOf, keyIn} from '../../catalog.ts';
+import {keyIn} from '../../catalog.ts';
 
 const dollars = Flags.custom<number>({
   helpValue: 'USD',
@@ -25,7 +25,7 @@ export default class ModelPrice extends HermesCommand {
   async run() {
     const {args, flags} = await this.parse(ModelPrice);
     const api = await this.host.api();
-    const catalog = await catalogOf(api);
+    const catalog = await api.service('model-catalog');
     // A fallback with an address of its own is called PROVIDER@HOST.
     const isAddressed = /^[^/@]+@[^/]+\/./.test(args.model);
     const {provider, model} = catalog.resolve(args.model, isAddressed ? undefined : catalog.sectionOwner());

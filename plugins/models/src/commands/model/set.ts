@@ -1,7 +1,7 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, UsageError} from 'hermes/kit';
 import {pickModel} from 'hermes/shared';
-import {catalogOf, unlistedWarning} from '../../catalog.ts';
+import {unlistedWarning} from '../../catalog.ts';
 import {saveDefault} from '../../save.ts';
 
 export default class ModelSet extends HermesCommand {
@@ -23,7 +23,7 @@ export default class ModelSet extends HermesCommand {
     const {args, flags} = await this.parse(ModelSet);
     const baseUrl = flags['base-url'];
     const api = await this.host.api();
-    const catalog = await catalogOf(api);
+    const catalog = await api.service('model-catalog');
     const text = args.model ?? (await pickModel(catalog, (problem) => this.note(problem)));
     const chosen = catalog.resolve(text, baseUrl ? 'custom' : catalog.sectionOwner());
     if (baseUrl && chosen.alias) throw new UsageError('usage', 'An alias cannot be given an address with --base-url.');

@@ -1,6 +1,6 @@
 import {resolve} from 'node:path';
 import {Args, Flags} from '@oclif/core';
-import {UsageError} from 'hermes/kit';
+import {type Audio, UsageError} from 'hermes/kit';
 import {decodeText} from 'hermes/shared';
 import {audioWriter, readStdin} from '../../audio/files.ts';
 import {joinSamples, resample, secondsOf} from '../../audio/pcm.ts';
@@ -8,7 +8,6 @@ import {players} from '../../audio/player.ts';
 import {provider, rounded, VoiceCommand, yes} from '../../command.ts';
 import {sentencesOf} from '../../sentences.ts';
 import {Speech} from '../../speech.ts';
-import type {Audio} from '../../types.ts';
 
 const MAX_TEXT_BYTES = 1_000_000;
 

@@ -1,12 +1,11 @@
 import {Flags} from '@oclif/core';
-import {HermesError} from 'hermes/kit';
+import {type Audio, HermesError, type Recognizer} from 'hermes/kit';
 import {describeError, ExitCode} from 'hermes/shared';
 import {Recording} from '../../audio/microphone.ts';
 import {levelOf, resample, SPEECH_RATE, secondsOf} from '../../audio/pcm.ts';
 import {play} from '../../audio/player.ts';
 import {rounded, VoiceCommand, yes} from '../../command.ts';
 import {voiceSettings} from '../../settings.ts';
-import type {Audio, Recognizer} from '../../types.ts';
 
 const SENTENCE = 'This is a test of the voice. The weather is nice today.';
 

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
+import type {AudioStream, Recognizer, Synthesizer} from 'hermes/kit';
 import {bytesOf, SPEECH_RATE, samplesOf} from '../../audio/pcm.ts';
 import {voiceSettings as settings} from '../../settings.ts';
-import type {AudioStream, Recognizer, Synthesizer} from '../../types.ts';
 import {type Account, addressOf, type Endpoint, reasonIn, requireKey} from '../http.ts';
 import {type Connection, withConnection} from './connection.ts';
 import {encodeFrame, Type} from './frames.ts';

@@ -1,4 +1,4 @@
-import type {Download} from 'hermes/kit';
+import type {Download} from '../downloads/index.ts';
 
 /** Mono sound. */
 export interface Audio {
@@ -9,7 +9,7 @@ export interface Audio {
 /** Mono samples at 16 kHz, as they are recorded or read. */
 export type AudioStream = AsyncIterable<Int16Array> | Iterable<Int16Array>;
 
-export interface Provider {
+export interface VoiceProvider {
   /** What it would use, such as a model's name. Throws a `HermesError` when a key or a program is missing. */
   describe(): string;
   /** What must be fetched before it can run. */
@@ -29,19 +29,19 @@ export interface RecognitionOptions {
 }
 
 /** The service `stt:NAME`. */
-export interface Recognizer extends Provider {
+export interface Recognizer extends VoiceProvider {
   transcribe(audio: AudioStream, options: RecognitionOptions): Promise<string>;
 }
 
 /** The service `tts:NAME`. */
-export interface Synthesizer extends Provider {
+export interface Synthesizer extends VoiceProvider {
   /** `sentence` is plain text. */
   synthesize(sentence: string, signal: AbortSignal): Promise<Audio>;
 }
 
-export interface Providers {
+export interface VoiceProviders {
   stt: Recognizer;
   tts: Synthesizer;
 }
 
-export type Direction = keyof Providers;
+export type VoiceDirection = keyof VoiceProviders;

@@ -1,0 +1,42 @@
+export interface TaskSummary {
+  id: string;
+  title: string;
+  status: string;
+  /** In epoch seconds. */
+  completed_at: number | null;
+}
+
+/** The service `kanban`. */
+export interface KanbanService {
+  /** The tasks with these ids or unique prefixes, on the current board or a named one. Unknown ids are left out. */
+  tasks(ids: readonly string[], board?: string): Promise<TaskSummary[]>;
+  currentBoard(): string;
+  boards(): Promise<string[]>;
+}
+
+/** A change to a task, after it was saved. Each `kind` of change adds details of its own. */
+export interface TaskEvent extends Record<string, unknown> {
+  task_id: string;
+  kind: string;
+  title: string;
+  status: string;
+  assignee: string | null;
+  run_id: number | null;
+  board: string;
+  profile_name: string;
+}
+
+/** Something that the board's diagnostics have newly found wrong with a task. */
+export interface DiagnosticEvent {
+  task_id: string;
+  task_title: string;
+  kind: string;
+  severity: 'warning' | 'error' | 'critical';
+  title: string;
+  /** The evidence in words. `data` holds it for programs. */
+  detail: string;
+  data: Record<string, unknown>;
+  /** The command that deals with it. */
+  command: string;
+  board: string;
+}

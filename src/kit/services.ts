@@ -1,0 +1,73 @@
+import type {GoalsService} from './contracts/goals.ts';
+import type {KanbanService} from './contracts/kanban.ts';
+import type {SkillsService} from './contracts/skills.ts';
+import type {Recognizer, Synthesizer} from './contracts/voice.ts';
+import type {ObtainOptions} from './downloads/index.ts';
+import type {ModelCatalog} from './providers.ts';
+
+export interface CronService {
+  /** Runs due jobs until the signal fires. */
+  serve(signal: AbortSignal, log: (line: string) => void): Promise<void>;
+}
+
+/** A place that a scheduled job's result can be sent to. */
+export interface Delivery {
+  send(target: string, text: string): unknown;
+  /** Called when a job is stored. Throws for a target that can never work. */
+  check?(target: string): unknown;
+}
+
+export interface LocalModelsService {
+  /** Downloads the named model, or else the best default that is available, and resolves with its name. */
+  prepare(name: string | undefined, options: Omit<ObtainOptions, 'profile' | 'purpose'>): Promise<string>;
+}
+
+export interface McpService {
+  /** Gives one session the servers that its client brings, in the form of `mcp_servers`. */
+  lend(sessionId: string, entries: Record<string, unknown>): void;
+}
+
+export interface MemoryFile {
+  path: string;
+  /** The most that it may hold, and the key of the setting that says so. */
+  limit?: {characters: number; key: string};
+  /** Writes the file. The caller holds `withFileLock(path)`. */
+  replace(text: string): void;
+}
+
+export interface MemoryService {
+  /** Replacing one of these files keeps its earlier text as a version. */
+  file(name: 'MEMORY.md' | 'USER.md'): MemoryFile;
+}
+
+/** The services of the core, which are always there. */
+export interface CoreServices {
+  'model-catalog': ModelCatalog;
+}
+
+/** The services that plugins offer, by name. A plugin declares its own by augmenting this interface. */
+export interface PluginServices {
+  cron: CronService;
+  goals: GoalsService;
+  kanban: KanbanService;
+  'local-models': LocalModelsService;
+  mcp: McpService;
+  memory: MemoryService;
+  skills: SkillsService;
+  [name: `delivery:${string}`]: Delivery;
+  [name: `stt:${string}`]: Recognizer;
+  [name: `tts:${string}`]: Synthesizer;
+}
+
+type Declared = CoreServices & PluginServices;
+
+/** Unknown for a name that nobody has declared. */
+export type Service<N extends string> = N extends keyof Declared ? Declared[N] : unknown;
+
+/** Gives a service, which is created on first use. It is undefined when no enabled plugin offers it. */
+export interface FindService {
+  <N extends keyof CoreServices>(name: N): Promise<CoreServices[N]>;
+  <N extends keyof PluginServices>(name: N): Promise<PluginServices[N] | undefined>;
+  /** A service that nobody has declared, whose type the caller vouches for. */
+  <T>(name: string): Promise<T | undefined>;
+}
