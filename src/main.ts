@@ -26,6 +26,7 @@ export async function main(root: string, argv: string[]): Promise<void> {
     const {failures} = await config.runHook('hermes:launch', {argv});
     if (failures[0]) throw failures[0].error;
     await host.markInUse(host.location);
+    await host.applySettings();
     await dispatch(host);
   } catch (error) {
     fail(error);

@@ -2,7 +2,7 @@ import type {Command} from '@oclif/core';
 import {UsageError} from '../protocol/errors.ts';
 
 type KnownCommand = Pick<Command.Cached, 'id' | 'flags'>;
-type KnownFlag = Pick<Command.Flag.Cached, 'name' | 'type' | 'char' | 'aliases' | 'charAliases'>;
+type KnownFlag = Pick<Command.Flag.Cached, 'name' | 'type' | 'char' | 'aliases' | 'charAliases' | 'helpGroup'>;
 
 const DEFAULT_COMMAND = 'chat';
 
@@ -13,6 +13,7 @@ const GLOBAL_FLAGS: KnownFlag[] = [
   {name: 'verbose', char: 'v', type: 'boolean'},
   {name: 'json', type: 'boolean'},
   {name: 'trust-project', type: 'boolean'},
+  {name: 'set', type: 'option', helpGroup: 'GLOBAL'},
 ];
 
 export interface Invocation {
@@ -22,6 +23,8 @@ export interface Invocation {
   args: string[];
   profile: string | undefined;
   trustsProject?: true;
+  /** What `--set` gave, by key. */
+  settings?: Record<string, string>;
 }
 
 /** Whether a switch such as `--json` was given as a flag, and not as a value or after `--`. */
@@ -63,17 +66,30 @@ export function parseInvocation(argv: readonly string[], commands: readonly Know
   const flags = flagsOf(id || DEFAULT_COMMAND);
   const args: string[] = [];
   let profile: string | undefined;
-  let trust: Pick<Invocation, 'trustsProject'> = {};
+  const forRun: Pick<Invocation, 'trustsProject' | 'settings'> = {};
+  // A plugin's command may have a --set of its own.
+  const isSetGlobal = flags.find(({name}) => name === 'set')?.helpGroup === 'GLOBAL';
+  const isKnown = () => id !== '' || meansChat(args);
   while (words.length > 0 && words[0] !== '--') {
     for (const word of isFlag(words[0] ?? '') ? takeFlag(words, flags) : words.splice(0, 1)) {
       if (/^--profile=?$/.test(word)) throw missingProfileName();
       if (word.startsWith('--profile=')) profile = word.slice('--profile='.length);
-      else if (word === '--trust-project') trust = {trustsProject: true};
+      else if (word === '--trust-project') forRun.trustsProject = true;
+      else if (isSetGlobal && isKnown() && /^--set(=|$)/.test(word))
+        forRun.settings = {...forRun.settings, ...parseSetting(word)};
       else args.push(word);
     }
   }
   args.push(...words);
-  return {id: id || (meansChat(args) ? DEFAULT_COMMAND : ''), args, profile, ...trust};
+  return {id: id || (meansChat(args) ? DEFAULT_COMMAND : ''), args, profile, ...forRun};
+}
+
+function parseSetting(word: string): Record<string, string> {
+  const [, key, value] = /^--set=([^=]+)=(.*)$/s.exec(word) ?? [];
+  if (key !== undefined && value !== undefined) return {[key]: value};
+  throw new UsageError('usage', 'Flag --set expects KEY=VALUE.', {
+    suggestion: 'For example: --set terminal.timeout=600',
+  });
 }
 
 /** With no command named: chat, unless the words ask about Hermes itself or start with an unknown command. */

@@ -10,12 +10,13 @@ import type {PluginInfo} from '../kit/plugins.ts';
 import type {Environment, Profile, ProfileLocation} from '../kit/profile.ts';
 import type {Setting} from '../kit/settings.ts';
 import {inert} from '../kit/text.ts';
-import {HermesError} from '../protocol/errors.ts';
+import {HermesError, UsageError} from '../protocol/errors.ts';
 import type {ProfileRuntime} from '../runtime/runtime.ts';
 import {copyDatabase, databaseOpener} from '../store/plugin-database.ts';
-import type {Invocation} from './arguments.ts';
+import {hasSwitch, type Invocation} from './arguments.ts';
 import {loadProfileConfig, printWarnings} from './load-config.ts';
 import {pluginSources} from './plugin-sources.ts';
+import {pluginSettings} from './settings.ts';
 
 export class ProcessHost implements Host {
   readonly env: Environment;
@@ -61,7 +62,7 @@ export class ProcessHost implements Host {
 
   /** Keeps others from renaming or deleting a profile until this host closes. Nobody can do so to the default one. */
   async markInUse(location: ProfileLocation): Promise<void> {
-    if (location.home === location.root) return;
+    if (location.home === location.root || this.#isEphemeral()) return;
     this.#releases.push(await (await import('../config/profile-use.ts')).markInUse(location));
   }
 
@@ -102,6 +103,21 @@ export class ProcessHost implements Host {
     return (await this.runtime()).settings();
   }
 
+  /** Checks what `--set` gave, which takes the settings of every plugin. */
+  async applySettings(): Promise<void> {
+    const {settings} = this.invocation;
+    if (!settings) return;
+    // The profile may have been opened to find the command, before its flags could be told apart.
+    this.#profile = this.#open(this.location);
+    await this.runtime();
+    const {unknownNamesIn} = await import('../config/disabled-names.ts');
+    const {disabled} = pluginSettings;
+    if (!Object.hasOwn(settings, disabled.key)) return;
+    const sources = {plugins: () => this.plugins()};
+    const [problem] = await unknownNamesIn(disabled.key, this.#profile.get(disabled), sources, this.#profile);
+    if (problem) throw new UsageError('invalid_setting', `--set: ${problem}`);
+  }
+
   async close(): Promise<void> {
     for (const starting of this.#runtimes.values()) {
       const runtime = await starting.catch(() => undefined);
@@ -113,8 +129,15 @@ export class ProcessHost implements Host {
   }
 
   #open(location: ProfileLocation): FileProfile {
-    const trustsProjects = this.invocation.trustsProject === true;
-    return openProfile({location, env: this.env, cwd: process.cwd(), trustsProjects});
+    const {trustsProject: trustsProjects = false, settings} = this.invocation;
+    const ephemeral = this.#isEphemeral();
+    return openProfile({location, env: this.env, cwd: process.cwd(), trustsProjects, ephemeral, settings});
+  }
+
+  /** Only the built-in commands that declare the flag accept it. An installed plugin's may mean something else by it. */
+  #isEphemeral(): boolean {
+    const {invocation} = this;
+    return hasSwitch(invocation, 'ephemeral') && this.config.findCommand(invocation.id)?.pluginType === 'core';
   }
 
   async #start(name: string): Promise<ProfileRuntime> {
@@ -123,7 +146,10 @@ export class ProcessHost implements Host {
     const profile = isOwn ? this.profile() : this.#open(locateProfile({name, env: this.env}));
     if (!isOwn) await this.markInUse(profile);
     const config = isOwn ? this.config : await loadProfileConfig(this.config.root, this, profile);
-    const hermesCommand = [process.execPath, join(config.root, 'bin', 'hermes.cjs')] as const;
+    // Workers and other helpers are part of this run, so what holds for it holds for them.
+    const overrides = Object.entries(this.invocation.settings ?? {}).map(([key, value]) => `--set=${key}=${value}`);
+    if (profile.ephemeral) overrides.push('--ephemeral');
+    const hermesCommand = [process.execPath, join(config.root, 'bin', 'hermes.cjs'), ...overrides] as const;
     const {ProfileRuntime} = await import('../runtime/runtime.ts');
     return ProfileRuntime.start({profile, cwd, hermesCommand, now: () => new Date()}, pluginSources(config));
   }

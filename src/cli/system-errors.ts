@@ -4,7 +4,8 @@ import {obstacleTo} from '../store/obstacle.ts';
 const SYSTEM_REMEDIES: Record<string, string> = {
   EACCES: 'Check the permissions of that path.',
   EPERM: 'Check the permissions of that path.',
-  EROFS: 'The file system is read-only. Point HERMES_HOME at a writable folder.',
+  EROFS:
+    'The file system is read-only. Point HERMES_HOME at a writable folder. With --ephemeral, a chat or a prompt runs without saving anything.',
   ENOSPC: 'The disk is full. Free some space and try again.',
   EDQUOT: 'Your disk quota is used up. Free some space and try again.',
   EFBIG: 'There is no room for a file this large. Check `ulimit -f`.',

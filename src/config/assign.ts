@@ -92,22 +92,14 @@ function overrideNotes(profile: FileProfile, setting: Setting | undefined): stri
   return override ? [`${setting.env} (from the ${override.source}) overrides ${setting.key}.`] : [];
 }
 
-/** Saves what a user typed: a variable in `.env`, anything else in `config.yaml`. The result omits the value, which may be a secret. */
-export async function assign(
+/** What typed text means for a key of `config.yaml`, and how the file spells that key. Throws when it may not be set. */
+async function checkAssignment(
   profile: FileProfile,
   settings: readonly Setting[],
   key: string,
   text: string,
-  {force, ...sources}: AssignOptions = {},
-): Promise<Outcome> {
-  if (isVariableName(key)) {
-    const overridden = settings.find((setting) => setting.env === key);
-    if (overridden && text) validate(overridden, text, key);
-    // Keys are pasted, and pasting often brings a line break along.
-    await profile.setEnv(key, isSecretKey([key]) ? text.trim() : text);
-    return {key, path: profile.envPath, notes: []};
-  }
-
+  {force, ...sources}: AssignOptions,
+) {
   const declared = findSetting(settings, key);
   const setting = text.startsWith('{') && settingsBelow(settings, key).length > 0 ? undefined : declared;
   const target = setting ? (spellingsIn(profile.data, setting)[0] ?? setting.key) : key;
@@ -129,14 +121,59 @@ export async function assign(
   const unknownNames = force ? [] : await unknownNamesIn(target, value, sources, profile);
   if (unknownNames.length > 0)
     throw new UsageError('invalid_setting', unknownNames.join('\n'), {suggestion: UNCHANGED});
-  await profile.set(target, value);
 
-  const notes = overrideNotes(profile, setting);
-  for (const name of referencedVariables(text)) if (!profile.env(name)) notes.push(`${name} is not set yet.`);
+  const notes = referencedVariables(text).flatMap((name) => (profile.env(name) ? [] : `${name} is not set yet.`));
   if (problem) notes.push(`${problem} It was saved anyway.`);
   else if (!owningSetting(settings, key) && below.length === 0 && !key.startsWith('auxiliary.'))
     notes.push(`${key} is a setting of Hermes Agent, which Hermes does not use.`);
-  return {key: target, path: profile.configPath, notes};
+  return {target, value, setting, notes};
+}
+
+/** Holds the profile's overrides to the rules of `assign`, and gives each its type. Returns what is worth a warning. */
+export async function checkOverrides(profile: FileProfile, settings: readonly Setting[], sources: NameSources) {
+  const given = profile.overrides;
+  const checked = new Map<string, unknown>();
+  const warnings: string[] = [];
+  profile.overrides = checked;
+  try {
+    for (const [key, typed] of given) {
+      const text = typeof typed === 'string' ? typed : JSON.stringify(typed);
+      const {target, value, setting, notes} = await checkAssignment(profile, settings, key, text, sources);
+      // An empty value must not let another spelling of the key show through.
+      if (setting && isBlank(value)) {
+        for (const spelling of [...spellingsIn(profile.data, setting), setting.key]) checked.set(spelling, value);
+      }
+      profile.overrides = checked.set(target, value);
+      warnings.push(...notes);
+    }
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(error.code, `--set: ${error.message}`, {
+      suggestion: '`hermes config show` lists the settings, and `hermes config set` takes the same keys and values.',
+    });
+  }
+  return warnings;
+}
+
+/** Saves what a user typed: a variable in `.env`, anything else in `config.yaml`. The result omits the value, which may be a secret. */
+export async function assign(
+  profile: FileProfile,
+  settings: readonly Setting[],
+  key: string,
+  text: string,
+  options: AssignOptions = {},
+): Promise<Outcome> {
+  if (isVariableName(key)) {
+    const overridden = settings.find((setting) => setting.env === key);
+    if (overridden && text) validate(overridden, text, key);
+    // Keys are pasted, and pasting often brings a line break along.
+    await profile.setEnv(key, isSecretKey([key]) ? text.trim() : text);
+    return {key, path: profile.envPath, notes: []};
+  }
+
+  const {target, value, setting, notes} = await checkAssignment(profile, settings, key, text, options);
+  await profile.set(target, value);
+  return {key: target, path: profile.configPath, notes: [...overrideNotes(profile, setting), ...notes]};
 }
 
 /** Removes a variable, or a key in each of its spellings. */

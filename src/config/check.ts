@@ -52,6 +52,7 @@ export async function checkProfile(host: Host, warn: (message: string) => void):
 
   const profile = openProfile({location: host.location, env: host.env, cwd: process.cwd()});
   const settings = await host.settings();
+  profile.overrides = (host.profile() as FileProfile).overrides;
   for (const setting of settings) {
     attempt(() => profile.readSetting(setting));
     attempt(() => profile.get(setting));

@@ -5,6 +5,7 @@ import {nearestKey, owningSetting, settingsBelow} from './catalogue.ts';
 import {referencedVariables} from './expand.ts';
 import {isBlank, isSection, isVariableName, joinKey, type KeyPath, scalars, splitKey, valueAt} from './keys.ts';
 import {MASK, mask} from './mask.ts';
+import {isOverridden} from './overrides.ts';
 import type {FileProfile} from './profile.ts';
 import {findSetting, spellingsIn} from './spellings.ts';
 import {projectMaySet} from './variables.ts';
@@ -23,6 +24,9 @@ export interface ShownEntry extends Entry {
   /** Why the value cannot be used. */
   error: string | null;
 }
+
+const sourceOf = (profile: FileProfile, key: string): SettingSource =>
+  isOverridden(profile.overrides, key) ? '--set' : 'config.yaml';
 
 /** A section as it is in effect: the file's entries, with overrides and defaults. */
 function readSection(profile: FileProfile, key: string, declared: readonly Setting[]): Entry {
@@ -46,7 +50,7 @@ function findEntry(profile: FileProfile, settings: readonly Setting[], key: stri
   const meansSection = below.length > 0 && (!setting || isSection(valueAt(profile.data, splitKey(key))));
   if (meansSection && setting?.key !== key) return readSection(profile, key, below);
   if (setting) return {key: setting.key, ...profile.resolve(setting)};
-  return {key, value: profile.read(key), source: 'config.yaml'};
+  return {key, value: profile.read(key), source: sourceOf(profile, key)};
 }
 
 /** The value in effect of a key, a section or a variable. */
@@ -85,7 +89,7 @@ export function listEntries(profile: FileProfile, settings: readonly Setting[]):
   const describe = (key: string, setting?: Setting): ShownEntry => {
     const path = splitKey(key);
     const written = valueAt(profile.data, splitKey((setting && spellingsIn(profile.data, setting)[0]) ?? key));
-    const override = setting?.env && profile.lookUpEnv(setting.env);
+    const override = setting?.env && !isOverridden(profile.overrides, key) && profile.lookUpEnv(setting.env);
     const names = override
       ? [setting.env ?? '']
       : [...scalars(written)].flatMap(([, value]) => referencedVariables(String(value)));
@@ -94,7 +98,7 @@ export function listEntries(profile: FileProfile, settings: readonly Setting[]):
     try {
       const {value, source} = setting
         ? profile.resolve(setting)
-        : ({value: profile.read(key), source: 'config.yaml'} as const);
+        : {value: profile.read(key), source: sourceOf(profile, key)};
       return {key, value: mask(value ?? null, path, secrets), source, variables, description, error: null};
     } catch (error) {
       const {value, source} = override || ({value: written ?? null, source: 'config.yaml'} as const);

@@ -1,5 +1,6 @@
 import {isDeepStrictEqual} from 'node:util';
 import {isScalar} from 'yaml';
+import {makeEphemeralState, requireLasting} from '../kit/ephemeral.ts';
 import type {Environment, Profile, ProfileLocation, Secret, SettingSource, UpdateKey} from '../kit/profile.ts';
 import type {Setting, SettingValue} from '../kit/settings.ts';
 import {UsageError} from '../protocol/errors.ts';
@@ -11,6 +12,7 @@ import {parseEnv} from './dotenv.ts';
 import {expand} from './expand.ts';
 import {joinKey, type Section, splitKey, valueAt} from './keys.ts';
 import {configPathOf, envPathOf, requireProfile} from './location.ts';
+import {isOverridden, type Overrides, uncheckedOverrides, withOverrides} from './overrides.ts';
 import {keysRequest} from './project-keys.ts';
 import {findSecrets} from './secrets.ts';
 import {findObstacle, spellingsIn} from './spellings.ts';
@@ -18,12 +20,16 @@ import {terminalVariables} from './terminal-variables.ts';
 import {Trust, type TrustRequest} from './trust.ts';
 import {readProjectEnv, type Variable, Variables} from './variables.ts';
 
-interface ProfileOptions {
+export interface ProfileOptions {
   location: ProfileLocation;
   env: Environment;
   cwd: string;
   /** Set by `--trust-project`. */
   trustsProjects?: boolean;
+  /** See `Profile.ephemeral`. */
+  ephemeral?: boolean | undefined;
+  /** Values for this run by dotted key, as typed after `--set` or as JSON values. The runtime checks them as it starts. */
+  settings?: Readonly<Record<string, unknown>> | undefined;
 }
 
 interface Snapshot {
@@ -32,6 +38,8 @@ interface Snapshot {
   projectEnv: ReadonlyMap<string, string>;
   usesProjectKeys: boolean;
   config: Omit<ConfigFile, 'document'>;
+  /** The file's content, with the overrides. */
+  data: Section;
   variables: Variables;
   warnings: string[];
   /** By the key variables that were asked about. Each tool call asks several times. */
@@ -49,13 +57,15 @@ export class FileProfile implements Profile {
   readonly home: string;
   readonly configPath: string;
   readonly envPath: string;
+  readonly ephemeral: boolean;
   readonly trust: Trust;
 
   readonly #shell: Environment;
   readonly #cwd: string;
+  #overrides: Overrides;
   #snapshot: Snapshot;
 
-  constructor({location, env, cwd, trustsProjects}: ProfileOptions) {
+  constructor({location, env, cwd, trustsProjects, ephemeral = false, settings}: ProfileOptions) {
     requireProfile(location);
     this.name = location.name;
     this.root = location.root;
@@ -64,7 +74,22 @@ export class FileProfile implements Profile {
     this.envPath = envPathOf(this.home);
     this.#shell = {...env, HERMES_HOME: this.home};
     this.#cwd = cwd;
-    this.trust = new Trust(this.home, trustsProjects);
+    this.ephemeral = ephemeral;
+    this.trust = new Trust(this, trustsProjects);
+    this.#overrides = uncheckedOverrides(settings);
+    this.#snapshot = this.#load();
+  }
+
+  get stateHome(): string {
+    return this.ephemeral ? makeEphemeralState(this.home) : this.home;
+  }
+
+  get overrides(): Overrides {
+    return this.#overrides;
+  }
+
+  set overrides(overrides: Overrides) {
+    this.#overrides = overrides;
     this.#snapshot = this.#load();
   }
 
@@ -83,7 +108,8 @@ export class FileProfile implements Profile {
     const variables = new Variables(envFile.values, this.#shell, projectEnv, usesProjectKeys);
     const warnings = [...config.warnings, ...envFile.warnings];
     const sources = {configText, envText, projectEnv, usesProjectKeys};
-    return {...sources, config, variables, warnings, secrets: new Map(), childEnvs: new Map()};
+    const data = withOverrides(config.data, this.#overrides);
+    return {...sources, config, data, variables, warnings, secrets: new Map(), childEnvs: new Map()};
   }
 
   /** `check` sees the new values, if there are any. When it throws, the old ones stay. */
@@ -107,9 +133,9 @@ export class FileProfile implements Profile {
     return this.#snapshot.warnings;
   }
 
-  /** The content of `config.yaml`, with `${VAR}` as written. */
+  /** The content of `config.yaml` and the overrides, with `${VAR}` as written. */
   get data(): Section {
-    return this.#snapshot.config.data;
+    return this.#snapshot.data;
   }
 
   get variables(): Variables {
@@ -129,7 +155,8 @@ export class FileProfile implements Profile {
   }
 
   resolve<S extends Setting>(setting: S): {value: SettingValue<S>; source: SettingSource} {
-    const override = setting.env && this.lookUpEnv(setting.env);
+    const isGiven = this.#isGiven(setting);
+    const override = !isGiven && setting.env && this.lookUpEnv(setting.env);
     if (override) {
       const subject = `${setting.env} (from the ${override.source})`;
       const value = coerce(setting, override.value, subject, 'Correct that variable, or unset it.');
@@ -138,8 +165,15 @@ export class FileProfile implements Profile {
     const value = this.readSetting(setting);
     return {
       value: (value ?? setting.default) as SettingValue<S>,
-      source: value === undefined ? 'default' : 'config.yaml',
+      source: value === undefined ? 'default' : isGiven ? '--set' : 'config.yaml',
     };
+  }
+
+  #isGiven(setting: Setting): boolean {
+    if (this.#overrides.size === 0) return false;
+    const [key] = spellingsIn(this.data, setting);
+    // An empty value means the default, whatever a variable says.
+    return key === undefined ? this.#overrides.has(setting.key) : isOverridden(this.#overrides, key);
   }
 
   /** What `config.yaml` alone says about a setting. */
@@ -153,11 +187,12 @@ export class FileProfile implements Profile {
       throw new UsageError('invalid_setting', message, {suggestion: 'Correct it with `hermes config edit`.'});
     }
     let value = this.read(key);
-    if (setting.type === 'string' && typeof value === 'number') {
+    if (setting.type === 'string' && typeof value === 'number' && !this.#isGiven(setting)) {
       // A model named 3.10 is not the number 3.1.
       const node = parseConfig(this.#snapshot.configText, this.configPath).document.getIn(splitKey(key), true);
       if (isScalar(node)) value = node.source ?? value;
     }
+    if (this.#isGiven(setting)) return coerce(setting, value, `--set ${key}`, setting.description);
     return coerce(
       setting,
       value,
@@ -196,6 +231,7 @@ export class FileProfile implements Profile {
   }
 
   async #write(action: (writer: typeof import('./writer.ts')) => Promise<boolean>): Promise<boolean> {
+    requireLasting(this, 'The settings');
     // Writing would bring a profile back that was deleted or renamed meanwhile.
     requireProfile(this);
     const changed = await action(await import('./writer.ts'));
@@ -216,7 +252,7 @@ export class FileProfile implements Profile {
 
   /** The home, the `TERMINAL_*` values and their marker. `passed` names what else a child gets from a `.env`. */
   bridged(passed: readonly string[] = []): Record<string, string> {
-    const values = terminalVariables(this.data, this.variables);
+    const values = terminalVariables(this.data, this.variables, this.#overrides);
     return bridgeVariables(this.#shell, {home: this.home, values, passed});
   }
 

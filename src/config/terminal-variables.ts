@@ -1,6 +1,7 @@
 import {terminalSettings} from '../tools/terminal/settings.ts';
 import {expand} from './expand.ts';
 import {isBlank, isSection, type Section, splitKey, valueAt} from './keys.ts';
+import {isOverridden, type Overrides} from './overrides.ts';
 import {isSecretName} from './secret-names.ts';
 import {findSecrets} from './secrets.ts';
 import {findSetting, spellingsIn} from './spellings.ts';
@@ -15,9 +16,11 @@ const toText = (value: unknown) => (typeof value === 'object' ? JSON.stringify(v
  * The `terminal` section as `TERMINAL_*` variables, without secrets. Values are not validated here:
  * a wrong one must not stop the command that corrects it.
  */
-export function terminalVariables(data: Section, variables: Variables): Record<string, string> {
+export function terminalVariables(data: Section, variables: Variables, overrides: Overrides): Record<string, string> {
   const values = new Map<string, string>();
+  const givenForRun = new Set<string>();
   const addFromFile = (key: string) => {
+    if (isOverridden(overrides, key)) givenForRun.add(variableFor(key));
     const path = splitKey(key);
     try {
       const value = expand(valueAt(data, path), path, variables);
@@ -37,7 +40,7 @@ export function terminalVariables(data: Section, variables: Variables): Record<s
     else if ('env' in setting && 'default' in setting) values.set(setting.env, toText(setting.default));
   }
   for (const name of [...values.keys(), ...variables.home.keys()]) {
-    const override = name.startsWith('TERMINAL_') && variables.lookUp(name);
+    const override = name.startsWith('TERMINAL_') && !givenForRun.has(name) && variables.lookUp(name);
     if (override) values.set(name, override.value);
   }
 

@@ -1,5 +1,6 @@
 import {join} from 'node:path';
 import {isInside, readTextIfExists, writeFileAtomic} from '../kit/files.ts';
+import type {Profile} from '../kit/profile.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
 import {isSection} from './keys.ts';
 
@@ -21,11 +22,15 @@ const VERSION = 1;
 export class Trust {
   readonly #path: string;
   readonly #trustsAll: boolean;
+  readonly #isEphemeral: boolean;
+  /** In an ephemeral run, these take the place of the file from the first new answer on. */
+  #unsaved: Answers | undefined;
 
   /** `trustsAll` is for a process that was started with `--trust-project`. It is not remembered. */
-  constructor(home: string, trustsAll = false) {
+  constructor({home, ephemeral}: Pick<Profile, 'home' | 'ephemeral'>, trustsAll = false) {
     this.#path = join(home, 'trusted-projects.json');
     this.#trustsAll = trustsAll;
+    this.#isEphemeral = ephemeral;
   }
 
   /** Undefined until the user has answered. A damaged file trusts nothing, and `record` reports it. */
@@ -53,6 +58,7 @@ export class Trust {
   }
 
   #read(): Answers {
+    if (this.#unsaved) return this.#unsaved;
     try {
       const {version = VERSION, files = {}} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
       if (version !== VERSION) throw new Error('it is from a newer Hermes');
@@ -67,6 +73,10 @@ export class Trust {
   }
 
   async #change(change: (answers: Answers) => Answers): Promise<void> {
+    if (this.#isEphemeral) {
+      this.#unsaved = change(this.#read());
+      return;
+    }
     const {withFileLock} = await import('../kit/lock.ts');
     await withFileLock(this.#path, () => {
       const text = JSON.stringify({version: VERSION, files: change(this.#read())}, null, 2);

@@ -16,8 +16,14 @@ export abstract class HermesCommand extends Command {
   static override enableJsonFlag = true;
 
   static override baseFlags = {
-    // The profile hook has consumed the first two by now; they are declared for the help page.
+    // The profile hook has consumed the first three by now; they are declared for the help page.
     profile: Flags.string({char: 'p', summary: 'Use this profile.', helpValue: 'NAME', helpGroup: 'GLOBAL'}),
+    set: Flags.string({
+      summary: 'Override a setting for this run. Repeatable.',
+      helpValue: 'KEY=VALUE',
+      multiple: true,
+      helpGroup: 'GLOBAL',
+    }),
     'trust-project': Flags.boolean({summary: 'Trust the project, for this run.', helpGroup: 'GLOBAL'}),
     verbose: Flags.boolean({char: 'v', summary: 'Show more detail, and stack traces.', helpGroup: 'GLOBAL'}),
   };

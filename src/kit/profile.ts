@@ -12,7 +12,7 @@ export interface ProfileLocation {
 }
 
 export type VariableSource = 'home .env' | 'environment' | 'project .env';
-export type SettingSource = VariableSource | 'config.yaml' | 'default';
+export type SettingSource = VariableSource | '--set' | 'config.yaml' | 'default';
 
 export interface Secret {
   name: string;
@@ -26,6 +26,10 @@ export type UpdateKey = (key: string, change: (current: unknown) => unknown) => 
 export interface Profile extends Readonly<ProfileLocation> {
   readonly configPath: string;
   readonly envPath: string;
+  /** This run must write nothing in the home, which may be read-only. */
+  readonly ephemeral: boolean;
+  /** Where to write caches and other by-products: the home, or in an ephemeral run a private folder outside it. */
+  readonly stateHome: string;
   /** Problems that did not stop the files from loading, for the surface to show. */
   readonly warnings: readonly string[];
 
@@ -33,10 +37,10 @@ export interface Profile extends Readonly<ProfileLocation> {
   env(name: string): string | undefined;
   lookUpEnv(name: string): {value: string; source: VariableSource} | undefined;
 
-  /** From the environment, else `config.yaml`, else the default. A wrong value throws a `UsageError`. */
+  /** From `--set`, else the environment, else `config.yaml`, else the default. A wrong value throws a `UsageError`. */
   get<S extends Setting>(setting: S): SettingValue<S>;
   resolve<S extends Setting>(setting: S): {value: SettingValue<S>; source: SettingSource};
-  /** Whatever `config.yaml` holds at a dotted key, with `${VAR}` expanded. */
+  /** Whatever `config.yaml` holds at a dotted key, with `--set` applied and `${VAR}` expanded. */
   read(key: string): unknown;
 
   /** These change one key in the file as it is now, and take effect in this object. */

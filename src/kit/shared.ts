@@ -14,6 +14,7 @@ export {liveHolder, newClaim} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
 export {editFile} from './editor.ts';
+export {findEphemeralState, requireLasting} from './ephemeral.ts';
 export {escapeByte, isEscaped, listFolder, nameFromBytes, onDisk} from './file-names.ts';
 export {expandHome, isInside, readBytesIfExists, resolveLinks} from './files.ts';
 export {

@@ -14,11 +14,14 @@ export class CodeCache {
   readonly #root: string;
   readonly #folder: string;
   readonly #scripts = new Map<string, Script>();
+  readonly #maySave: boolean;
   #incomplete = false;
 
-  constructor(root: string, buildId: string) {
+  constructor(root: string, buildId: string, {sparesHome = false} = {}) {
     this.#root = root;
-    this.#folder = join(cacheHome(root), buildId, `${process.version}-${process.arch}`);
+    const place = cacheHome(root);
+    this.#folder = join(place, buildId, `${process.version}-${process.arch}`);
+    this.#maySave = !sparesHome || place === join(root, 'dist', '.cache');
   }
 
   compile(file: string, source: string): Script {
@@ -36,7 +39,7 @@ export class CodeCache {
    * has used the known ones in new ways too, so all are saved again.
    */
   save(): void {
-    if (!this.#incomplete) return;
+    if (!this.#incomplete || !this.#maySave) return;
     try {
       fs.mkdirSync(this.#folder, {recursive: true});
       this.#removeOtherBuilds();

@@ -24,7 +24,7 @@ function printVersion(): boolean {
 const asksForVersion = argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V');
 if (!asksForVersion || !printVersion()) {
   const root = dirname(__dirname);
-  const cache = new CodeCache(root, BUILD_ID);
+  const cache = new CodeCache(root, BUILD_ID, {sparesHome: argv.includes('--ephemeral')});
   process.once('exit', () => cache.save());
   const load = createLoader(root, PACKS, cache);
   // Third-party plugins reach the kit through this; see scripts/build/sdk.ts.

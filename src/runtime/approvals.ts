@@ -44,10 +44,10 @@ async function hear(run: RunScope, call: CheckedCall): Promise<Hearing> {
   });
 }
 
-async function permit(hearing: Hearing, isApproved: boolean): Promise<Permit> {
+async function permit(run: RunScope, hearing: Hearing, isApproved: boolean): Promise<Permit> {
   return {
     isApproved,
-    needsHermesHome: !isApproved && (await hearing.needsHermesHome()),
+    needsHermesHome: !isApproved && !run.session.services.profile.ephemeral && (await hearing.needsHermesHome()),
     isReadOnly: () => hearing.isReadOnly(),
     paths: () => hearing.changedPaths(),
   };
@@ -58,7 +58,9 @@ export async function authorizeUnasked(run: RunScope, call: CheckedCall): Return
   const hearing = await hear(run, call);
   const verdict = await hearing.verdict();
   if (verdict.action !== 'run') return {denial: verdict.reason};
-  return (await hearing.isReadOnly()) ? permit(hearing, hearing.wasApprovedInAdvance) : {denial: 'it is not a read'};
+  return (await hearing.isReadOnly())
+    ? permit(run, hearing, hearing.wasApprovedInAdvance)
+    : {denial: 'it is not a read'};
 }
 
 /** Applies the policy to a call, and asks the user where it says so. */
@@ -72,7 +74,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     };
   };
 
-  if (verdict.action === 'run') return permit(hearing, hearing.wasApprovedInAdvance);
+  if (verdict.action === 'run') return permit(run, hearing, hearing.wasApprovedInAdvance);
   if (verdict.action === 'refuse') {
     if (verdict.cause === 'deny_rule') return deny('rule', verdict.reason);
     return deny('read_only', verdict.reason, verdict.patterns);
@@ -85,7 +87,7 @@ export async function authorize(run: RunScope, call: CheckedCall): ReturnType<Pi
     return deny('unanswered', `nobody answered the request for approval (${verdict.reason})`, verdict.patterns);
   if (choice === 'deny') return deny('declined', 'the user said no', verdict.patterns);
   if (choice !== 'once') await remember(run.session, verdict.patterns, choice);
-  return permit(hearing, true);
+  return permit(run, hearing, true);
 }
 
 /** Tells the user of a denial now, and lists it in the run's response. */

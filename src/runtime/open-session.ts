@@ -91,7 +91,7 @@ export async function createSession(
     source,
     setup,
     continuable: params.continuable ?? (isLikePredecessor ? predecessor.continuable : source === 'cli'),
-    isEphemeral: Boolean(params.ephemeral || forerunner?.isEphemeral),
+    isEphemeral: Boolean(params.ephemeral || services.profile.ephemeral || forerunner?.isEphemeral),
     entries: entries ?? [],
     parent,
   });
@@ -109,9 +109,10 @@ export async function resumeSession(
   const here = await workingFolder(services, params.cwd);
   const store = await services.store();
   const info = await store.find(params.reference, {cwd: here, source: params.source});
-  const log = await store.open(info.id);
+  const {ephemeral} = services.profile;
+  const log = ephemeral ? unsavedLog() : await store.open(info.id);
   try {
-    const entries = await log.read();
+    const entries = await (ephemeral ? store.read(info.id) : log.read());
     const saved = await store.traits(info.id);
     const origin = saved.cwd;
     // Permissions are never restored: each run is granted its own.
@@ -123,7 +124,11 @@ export async function resumeSession(
     const earlier = {...(predecessor && rightsOf(predecessor.setup)), cwd, choice, toolsets, instructions};
     const resolved = await resolveSetupOf(services, options, earlier, saved.localModel);
     const continuable = saved.continuable || Boolean(params.continuable ?? predecessor?.continuable);
-    const session = new Session(services, {log, entries, source: info.source, continuable, saved}, resolved.setup);
+    const session = new Session(
+      services,
+      {log, entries, source: info.source, continuable, saved: ephemeral ? undefined : saved},
+      resolved.setup,
+    );
     session.limits = limits;
     announceModel(session, resolved);
     if (cwd !== here)

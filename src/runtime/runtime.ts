@@ -1,4 +1,5 @@
 import {prettifyError, safeParse} from 'zod/mini';
+import type {FileProfile} from '../config/profile.ts';
 import type {PluginApi} from '../kit/api.ts';
 import type {Setting} from '../kit/settings.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
@@ -37,6 +38,12 @@ export class ProfileRuntime implements Runtime {
         services.registry.removePlugin(name);
         services.warn('plugin_failed', `The plugin ${name} is not loaded: ${errorMessage(error)}`);
       }
+    }
+    const profile = services.profile as FileProfile;
+    if (profile.overrides.size > 0) {
+      const {checkOverrides} = await import('../config/assign.ts');
+      const warnings = await checkOverrides(profile, runtime.settings(), {tools: () => services.toolNames()});
+      for (const text of warnings) services.warn('setting_unused', text);
     }
     return runtime;
   }

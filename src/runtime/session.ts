@@ -270,7 +270,7 @@ export class Session {
       await this.#log.release();
     }
     if (!this.isEphemeral) return (await this.services.store()).deleteIfEmpty(this.id);
-    (await import('../store/saved-outputs.ts')).removeSavedOutputs(this.services.profile.home, [this.id]);
+    (await import('../store/saved-outputs.ts')).removeSavedOutputs(this.services.profile.stateHome, [this.id]);
     await this.services.lifecycle.notify('sessions_deleted', {session_ids: [this.id], ephemeral: true});
   }
 

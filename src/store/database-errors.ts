@@ -46,7 +46,7 @@ export function explainDatabaseError(error: unknown, path: string): unknown {
       return explained(
         'database_unwritable',
         `Cannot open ${path} for writing`,
-        `Make it a writable file in a writable folder (${dirname(path)}), or point HERMES_HOME elsewhere.`,
+        `Make it a writable file in a writable folder (${dirname(path)}), or point HERMES_HOME elsewhere. With --ephemeral, a chat or a prompt runs without saving anything.`,
       );
     case 'SQLITE_IOERR':
     case 'SQLITE_PROTOCOL':

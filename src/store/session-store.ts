@@ -34,11 +34,12 @@ import {migrationHint} from './state-file.ts';
 
 /** With `create: false`, a profile that has no database yet gets an empty store that saves nothing. */
 export async function openSessionStore(
-  profile: Pick<Profile, 'home' | 'get'>,
+  profile: Pick<Profile, 'home' | 'get'> & {ephemeral?: boolean},
   {create = true} = {},
 ): Promise<SessionStore> {
   const path = join(profile.home, 'sessions.db');
-  const db = await openDatabase<SessionSchema>({
+  const open = profile.ephemeral ? (await import('./read-only-copy.ts')).openReadOnlyCopy : openDatabase;
+  const db = await open<SessionSchema>({
     path: create || existsSync(path) ? path : IN_MEMORY,
     migrations: SESSION_MIGRATIONS,
     applicationId: SESSIONS_APPLICATION_ID,

@@ -1,3 +1,4 @@
+import type Sqlite from 'better-sqlite3';
 import type {DatabaseOptions} from '../kit/database.ts';
 import {errorCode} from '../protocol/errors.ts';
 import {explainDatabaseError, isUnwritable} from './database-errors.ts';
@@ -11,23 +12,27 @@ interface StandIn {
   stamp: string;
 }
 
-/** Reads come from a copy, and writes fail with `failure`. Throws that if there can be no such copy. */
-async function openStandIn(options: DatabaseOptions, failure: unknown): Promise<StandIn> {
-  const {path} = options;
-  const copy = isUnwritable(failure) ? copyIntoMemory(path) : undefined;
-  if (!copy) throw failure;
+/** Reads come from `copy`, and writes fail with `failure`. */
+export async function readOnlyConnection(copy: Sqlite.Database, options: DatabaseOptions, failure: unknown) {
   const explain = (error: unknown) =>
-    errorCode(error) === 'SQLITE_READONLY' ? failure : explainDatabaseError(error, path);
-  const connection = new Connection(copy.sqlite, 0, explain);
+    errorCode(error) === 'SQLITE_READONLY' ? failure : explainDatabaseError(error, options.path);
+  const connection = new Connection(copy, 0, explain);
   try {
     // A file of an older format stays readable: only the copy is migrated.
     await migrate(connection, options, await checkedVersion(connection, options));
     await connection.pragma('query_only = on');
-    return {connection, stamp: copy.stamp};
+    return connection;
   } catch (error) {
-    copy.sqlite.close();
+    copy.close();
     throw error;
   }
+}
+
+/** Throws `failure` if there can be no copy to read from. */
+async function openStandIn(options: DatabaseOptions, failure: unknown): Promise<StandIn> {
+  const copy = isUnwritable(failure) ? copyIntoMemory(options.path) : undefined;
+  if (!copy) throw failure;
+  return {connection: await readOnlyConnection(copy.sqlite, options, failure), stamp: copy.stamp};
 }
 
 /** Tries the file again at each use, so that a server or a chat goes on by itself once the disk has room. */

@@ -13,8 +13,8 @@ function listOf(names: string[]): string {
   return shown.length > 0 ? `${shown.join(', ')} and ${rest}` : `${rest}`;
 }
 
-export const restoreCommand = ({name}: Profile, reference: string) =>
-  `hermes ${name === 'default' ? '' : `-p ${name} `}checkpoints restore ${reference}`;
+export const restoreCommand = ({name, ephemeral}: Profile, reference: string) =>
+  `hermes ${name === 'default' ? '' : `-p ${name} `}checkpoints restore ${reference}${ephemeral ? ' --ephemeral' : ''}`;
 
 export function describeList(profile: Profile, checkpoints: Checkpoint[]): Promise<string> | string {
   if (checkpoints.length === 0) {

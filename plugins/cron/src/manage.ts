@@ -1,6 +1,6 @@
 import {resolve} from 'node:path';
 import {type Effect, type PluginApi, type PluginSession, type Profile, UsageError} from 'hermes/kit';
-import {expandHome, timeZoneOf} from 'hermes/shared';
+import {expandHome, requireLasting, timeZoneOf} from 'hermes/shared';
 import {outsideTargets} from './delivery.ts';
 import type {Job} from './job-file.ts';
 import {type JobFields, Jobs} from './jobs.ts';
@@ -81,6 +81,7 @@ export async function manage(
   session: PluginSession,
   byModel?: {isApproved: boolean},
 ): Promise<string> {
+  if (args.action !== 'list') requireLasting(api.profile, 'The scheduled jobs');
   const jobs = new Jobs(api);
   // Named one by one, so that a model cannot slip in `permissions` or `allow`.
   const {action, job_id = '', schedule, prompt, name, repeat, deliver, skills, script, no_agent} = args;

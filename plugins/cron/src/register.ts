@@ -31,7 +31,7 @@ const register: RegisterHook = ({api}) => {
     },
     deferred: true,
     // A job that makes jobs could multiply without anyone looking.
-    available: ({source, parent_session_id}) => source !== 'cron' && !parent_session_id,
+    available: ({source, parent_session_id}) => source !== 'cron' && !parent_session_id && !api.profile.ephemeral,
     effects: async (args: CronArgs, {session}) => (await load()).effectsOf(api, args, session),
     summarize: ({action, job_id, schedule, script, prompt}: CronArgs) =>
       [action, job_id, schedule, script, prompt].filter(Boolean).join(' '),

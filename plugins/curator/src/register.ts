@@ -4,6 +4,7 @@ import {settings} from './settings.ts';
 export default function register({api}: {api: PluginApi}): void {
   api.registerSettings(settings);
   api.on('on_session_end', async () => {
-    if (api.profile.get(settings.enabled)) await (await import('./schedule.ts')).startIfDue(api);
+    if (!api.profile.ephemeral && api.profile.get(settings.enabled))
+      await (await import('./schedule.ts')).startIfDue(api);
   });
 }

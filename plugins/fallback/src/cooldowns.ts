@@ -24,7 +24,7 @@ export class Cooldowns {
 
   constructor(profile: Profile) {
     this.#profile = profile;
-    this.#path = join(profile.home, 'cache', 'cooldowns.json');
+    this.#path = join(profile.stateHome, 'cache', 'cooldowns.json');
   }
 
   read(): Map<string, Cooldown> {

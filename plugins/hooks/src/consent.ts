@@ -20,6 +20,8 @@ export interface Approval {
 export class Consent {
   readonly #api: PluginApi;
   readonly #path: string;
+  /** In an ephemeral run, these take the place of the file from the first new approval on. */
+  #unsaved: Approval[] | undefined;
 
   constructor(api: PluginApi) {
     this.#api = api;
@@ -63,6 +65,7 @@ export class Consent {
   }
 
   #read(): {approvals: Approval[]} {
+    if (this.#unsaved) return {approvals: this.#unsaved};
     try {
       const file = JSON.parse(readTextIfExists(this.#path)?.trim() || '{"approvals": []}');
       if (!Array.isArray(file?.approvals)) throw new Error('it has no "approvals" list');
@@ -74,8 +77,12 @@ export class Consent {
     }
   }
 
-  #change(change: (approvals: Approval[]) => Approval[]): Promise<void> {
-    return withFileLock(this.#path, () => {
+  async #change(change: (approvals: Approval[]) => Approval[]): Promise<void> {
+    if (this.#api.profile.ephemeral) {
+      this.#unsaved = change(this.#read().approvals);
+      return;
+    }
+    await withFileLock(this.#path, () => {
       const file = this.#read();
       const text = JSON.stringify({...file, approvals: change(file.approvals)}, null, 2);
       writeFileAtomic(this.#path, `${text}\n`, {mode: 0o600});

@@ -20,7 +20,9 @@ import {modelNames} from './shelf.ts';
 const FREE = {input: 0, output: 0};
 
 export async function openDaemon(api: PluginApi): Promise<Daemon> {
-  return new Daemon(daemonPlace((await loadDownloads()).downloadsFolder(api.profile)), api);
+  const {profile} = api;
+  const folder = profile.ephemeral ? profile.stateHome : (await loadDownloads()).downloadsFolder(profile);
+  return new Daemon(daemonPlace(folder), api);
 }
 
 /** Without a name, this opens the best default model that is downloaded, or else the best that can be downloaded. */

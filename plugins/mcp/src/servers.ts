@@ -116,6 +116,7 @@ export class Servers {
   #remember(server: ServerConfig, tools: Tool[] | undefined): void {
     const known = {tools, asked_at: Date.now()};
     this.#known.set(identityOf(server), known);
+    if (this.#api.profile.ephemeral) return;
     try {
       writeFileAtomic(this.#cachePath(server), JSON.stringify(known), {mode: 0o600});
     } catch {

@@ -55,7 +55,7 @@ const register: RegisterHook = ({api}) => {
     },
     // What a child agent learned is for its parent to judge.
     available: ({parent_session_id}) =>
-      !parent_session_id && TARGETS.some((target) => bookOf(api.profile, target).enabled),
+      !parent_session_id && !api.profile.ephemeral && TARGETS.some((target) => bookOf(api.profile, target).enabled),
     summarize({action, target = 'memory', content, old_text}: MemoryArgs) {
       const sign = action === 'add' ? '+' : action === 'remove' ? '-' : '~';
       return `${sign}${target}: "${content ?? old_text ?? ''}"`;

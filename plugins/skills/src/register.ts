@@ -67,6 +67,7 @@ export default function register({api, config}: {api: PluginApi; config: {root: 
       required: ['action', 'name'],
     },
     deferred: true,
+    available: () => !api.profile.ephemeral,
     summarize: ({action, name, file_path}: ManageArgs) => `${action} ${name}${file_path ? `/${file_path}` : ''}`,
     effects: async (args, context) => (await managing()).effectsOf(library, args, context),
     previewDiff: async (args, context) => (await managing()).previewOf(library, args, context),

@@ -5,7 +5,7 @@ import {bar} from './charts.ts';
 import type {Layout} from './layout.ts';
 import {Ledger} from './ledger.ts';
 import {describeLimit, markReached} from './limits.ts';
-import {Spending} from './spending.ts';
+import {ProfileSpending} from './spending.ts';
 
 const PATIENCE_MS = 5000;
 
@@ -43,7 +43,7 @@ export async function readAllowances(
     }),
   );
   return {
-    budgets: sharedBudgets(api.profile, new Spending(ledger), now),
+    budgets: sharedBudgets(api.profile, new ProfileSpending(api.profile), now),
     limits: [...accounts, ...seen.values()].flat(),
     problems,
   };

@@ -1,7 +1,7 @@
 import {HermesError, type PlannedCall, type Profile, UsageError} from 'hermes/kit';
 import {formatUsd, groupDigits, plural, shellQuote, timeZoneOf} from 'hermes/shared';
 import {settings} from './settings.ts';
-import type {Spending} from './spending.ts';
+import type {ProfileSpending} from './spending.ts';
 
 export interface Budget {
   period: 'run' | 'day' | 'month';
@@ -13,7 +13,7 @@ export interface Budget {
 export const UNITS = ['usd', 'tokens'] as const;
 
 /** The budgets that all processes of the profile share. */
-export function sharedBudgets(profile: Profile, spending: Spending, now: Date): Budget[] {
+export function sharedBudgets(profile: Profile, spending: ProfileSpending, now: Date): Budget[] {
   return (['day', 'month'] as const).flatMap((period) => {
     const limits = UNITS.flatMap((unit) => {
       const limit = profile.get(settings[`${period}_${unit}`]);

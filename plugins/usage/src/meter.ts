@@ -13,7 +13,7 @@ import {type Budget, describeBudget, enforce, sharedBudgets, UNITS} from './budg
 import {type CallRecord, Ledger} from './ledger.ts';
 import {describeLimit, markReached} from './limits.ts';
 import {settings} from './settings.ts';
-import {addCall, Spending, type Spent} from './spending.ts';
+import {addCall, ProfileSpending, type Spent} from './spending.ts';
 
 const ACCOUNT_CHECK_MS = 600_000;
 
@@ -24,7 +24,7 @@ type CountedCall = BrokenAttempt & Pick<CallRecord, 'tools' | 'limits'>;
 export class Meter {
   readonly #api: PluginApi;
   readonly #ledger: Ledger;
-  readonly #spending: Spending;
+  readonly #spending: ProfileSpending;
   /** By the id of the session whose prompt started the run. */
   readonly #runs = new Map<string, Spent>();
   /** The mark that each account limit was last seen at. */
@@ -34,8 +34,8 @@ export class Meter {
 
   constructor(api: PluginApi) {
     this.#api = api;
-    this.#ledger = new Ledger(api.profile.home);
-    this.#spending = new Spending(this.#ledger);
+    this.#ledger = new Ledger(api.profile.stateHome);
+    this.#spending = new ProfileSpending(api.profile);
   }
 
   wrap(model: Model): Model {

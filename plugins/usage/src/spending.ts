@@ -1,7 +1,7 @@
 import {join} from 'node:path';
-import {readTextIfExists, writeFileAtomic} from 'hermes/kit';
-import type {TimeZone} from 'hermes/shared';
-import type {CallRecord, Ledger} from './ledger.ts';
+import {type Profile, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {findEphemeralState, type TimeZone} from 'hermes/shared';
+import {type CallRecord, Ledger} from './ledger.ts';
 
 export interface Spent {
   usd: number;
@@ -31,9 +31,11 @@ export function addCall(spent: Spent, {cost_usd, total_tokens}: CallRecord): voi
 export class Spending {
   readonly #ledger: Ledger;
   readonly #path: string;
+  readonly #maySave: boolean;
   #tallies: Tallies | undefined;
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: Ledger, {maySave = true} = {}) {
+    this.#maySave = maySave;
     this.#ledger = ledger;
     this.#path = join(ledger.folder, 'subtotals.json');
   }
@@ -61,7 +63,7 @@ export class Spending {
       total.tokens += subtotal.tokens;
     }
     this.#tallies[period] = {span, files};
-    if (bytesRead > WORTH_SAVING_BYTES) this.#save(this.#tallies);
+    if (this.#maySave && bytesRead > WORTH_SAVING_BYTES) this.#save(this.#tallies);
     return total;
   }
 
@@ -80,5 +82,24 @@ export class Spending {
     } catch {
       // The next process adds the records up again.
     }
+  }
+}
+
+/** What a profile's budgets count: the records in its home, and those that its ephemeral runs keep outside it. */
+export class ProfileSpending {
+  readonly #home: string;
+  readonly #inHome: Spending;
+  #ephemeral: Spending | undefined;
+
+  constructor({home, ephemeral}: Profile) {
+    this.#home = home;
+    this.#inHome = new Spending(new Ledger(home), {maySave: !ephemeral});
+  }
+
+  in(period: Period, now: Date, zone: TimeZone): Spent {
+    const folder = this.#ephemeral ? undefined : findEphemeralState(this.#home);
+    if (folder) this.#ephemeral = new Spending(new Ledger(folder));
+    const [kept, other] = [this.#inHome.in(period, now, zone), this.#ephemeral?.in(period, now, zone)];
+    return {usd: kept.usd + (other?.usd ?? 0), tokens: kept.tokens + (other?.tokens ?? 0)};
   }
 }

@@ -1,5 +1,6 @@
 import {setTimeout} from 'node:timers/promises';
 import {errorCode, HermesError, UsageError} from '../../protocol/errors.ts';
+import {requireLasting} from '../ephemeral.ts';
 import {withFileLock} from '../lock.ts';
 import type {Profile} from '../profile.ts';
 import {ask, canAsk} from '../prompts.ts';
@@ -29,6 +30,7 @@ const REPORT_AFTER = {ms: 2000, share: 0.05};
 export async function obtain(downloads: readonly Download[], options: ObtainOptions): Promise<void> {
   const missing = downloads.filter((download) => !download.isPresent());
   if (missing.length === 0) return;
+  requireLasting(options.profile, `${options.purpose} needs a download, and the downloads`);
   const {session, signal = new AbortController().signal} = options;
   const report = options.report ?? ((text) => session?.notice('info', 'download', text));
   const sized = (label: string, bytes: number | undefined) => (bytes ? `${label} (${formatBytes(bytes)})` : label);

@@ -6,7 +6,7 @@ import type {ListedModel} from '../../kit/providers.ts';
 import {isObject, type JsonObject} from '../json.ts';
 
 /** What is kept about one address. A missing, damaged or unwritable file costs only time. */
-export function cacheFor(kind: 'models' | 'prices', address: string, {home}: Profile) {
+export function cacheFor(kind: 'models' | 'prices', address: string, {home, ephemeral}: Profile) {
   const path = join(home, 'cache', kind, `${encodeURIComponent(address)}.json`);
   return {
     read(): JsonObject {
@@ -18,6 +18,7 @@ export function cacheFor(kind: 'models' | 'prices', address: string, {home}: Pro
       }
     },
     write(content: JsonObject): void {
+      if (ephemeral) return;
       try {
         writeFileAtomic(path, JSON.stringify(content));
       } catch {}

@@ -18,7 +18,7 @@ export async function openEntry(
   if (backend.kind === 'here') {
     const refusal = backend.refusal(access, path);
     if (refusal) throw new HermesError('outside_sandbox', `Cannot ${access} ${name}: ${refusal}.`);
-  } else if (access === 'write' || !isInside(spillFolder(context.profile.home), path)) {
+  } else if (access === 'write' || !isInside(spillFolder(context.profile.stateHome), path)) {
     const entry = await (await import('./remote-entry.ts')).openRemoteEntry(backend, path, name, context);
     return () => entry;
   }

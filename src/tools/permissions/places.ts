@@ -1,6 +1,7 @@
 import {lstatSync, readdirSync, type Stats, statSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {basename, dirname, join, resolve, sep} from 'node:path';
+import {ephemeralPlace} from '../../kit/ephemeral.ts';
 import {isInside, resolveLinks} from '../../kit/files.ts';
 import type {Environment} from '../../kit/profile.ts';
 import {isControlName, roleInHome} from './home-files.ts';
@@ -176,6 +177,8 @@ export class Places {
 
   /** A temporary folder that holds the working folder or a home holds real work, so it is not scratch space. */
   #isScratch(path: string): boolean {
+    // The checkpoints and the spending of ephemeral runs are there.
+    if (isInside(realPath(ephemeralPlace()), path)) return false;
     return [...new Set([this.temp, '/tmp', '/var/tmp'])].map(realPath).some((temp) => {
       if (!isInside(temp, path)) return false;
       if (isInside(join(temp, FRESH_NAME), path)) return true;

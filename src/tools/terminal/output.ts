@@ -23,7 +23,7 @@ export const spillFolder = (home: string) => join(home, 'cache', 'command-output
 
 /** Returns the file's path, or undefined when it cannot be written, which must not cost the result. */
 function spill(text: string, {profile, session}: ToolContext): string | undefined {
-  const folder = spillFolder(profile.home);
+  const folder = spillFolder(profile.stateHome);
   // The session's id lets `sessions delete` find the file.
   const path = join(folder, `${Date.now()}-${Math.random().toString(36).slice(2, 6)}-${session.session_id}.txt`);
   try {

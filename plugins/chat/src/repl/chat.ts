@@ -149,6 +149,7 @@ export class Chat {
     if (!fitsHistory(entry) || entry === this.#lastEntry) return;
     this.#lastEntry = entry;
     this.composer.draft.remember(entry);
+    if (this.host.profile().ephemeral) return;
     // Keys must be masked first, which takes the runtime. The line after /secret may be a key given by mistake.
     const saved = entry.replace(/^(\/secret\s+\w*).*/is, '$1');
     this.host

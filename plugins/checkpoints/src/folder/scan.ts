@@ -91,7 +91,7 @@ export class Scanner {
     this.#root = root;
     this.#limits = limitsOf(profile);
     this.#home = resolveLinks(expandHome('~', profile.env('HOME')));
-    this.#ours = [profile.root, profile.home, join(profile.home, 'checkpoints')].map(resolveLinks);
+    this.#ours = [profile.root, profile.home, join(profile.stateHome, 'checkpoints')].map(resolveLinks);
     this.#pace = pacer(signal);
   }
 

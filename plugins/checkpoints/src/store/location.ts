@@ -6,7 +6,7 @@ import {type Profile, readTextIfExists} from 'hermes/kit';
 /** Hermes Agent keeps stores of its own in the same folder, under other names. */
 const STORE_NAME = /^([0-9a-f]{16})\.(store|git)$/;
 
-const storesIn = (profile: Profile) => join(profile.home, 'checkpoints');
+const storesIn = (profile: Profile) => join(profile.stateHome, 'checkpoints');
 
 export const keyOf = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16);
 

@@ -1,5 +1,5 @@
 import {type PluginApi, runProcess, type SlashContext, UsageError} from 'hermes/kit';
-import {shorten} from 'hermes/shared';
+import {requireLasting, shorten} from 'hermes/shared';
 import {kanbanSettings} from '../settings.ts';
 
 const LISTED = '50';
@@ -22,6 +22,8 @@ function splitWords(line: string): string[] {
 
 /** `/kanban ARGS` is `hermes kanban ARGS`, so the two cannot drift apart. */
 export async function kanbanSlash(api: PluginApi, line: string, {session, surface, signal}: SlashContext) {
+  // Another process would open the board itself, even to read it.
+  requireLasting(api.profile, 'The board');
   const words = line.trim() ? splitWords(line) : ['list'];
   const [verb = ''] = words;
   if (verb === 'list' && !words.some((word) => word.startsWith('--limit'))) words.push('--limit', LISTED);

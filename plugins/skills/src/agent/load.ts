@@ -15,6 +15,7 @@ const MAX_LISTED = 40;
 const openingOf = ({name}: Skill) => `<skill name="${name}"`;
 
 async function record(library: Library, session: PluginSession, {name}: Skill, ...kinds: ('use' | 'view')[]) {
+  if (library.profile.ephemeral) return;
   try {
     await locked(library, () => changeUsage(library, name, (usage) => withActivity(usage, ...kinds)));
   } catch (error) {

@@ -42,20 +42,23 @@ function projectRoots(cwd: string): Root[] {
     .map((folder) => ({folder, place: 'project', boundary: realpathSync(way.at(-1) ?? cwd)}));
 }
 
-function rootsOf({profile, root}: Library, cwd: string | undefined, problems: string[]): Root[] {
+function rootsOf({profile, root, shipped}: Library, cwd: string | undefined, problems: string[]): Root[] {
   const roots: Root[] = [{folder: root, place: 'home'}];
   for (const path of profile.get(settings.externalDirs)) {
     const folder = resolve(profile.home, expandHome(path, profile.env('HOME')));
     if (existsSync(folder)) roots.push({folder, place: 'external'});
     else problems.push(`Skipped ${folder}: skills.external_dirs names it, but it does not exist.`);
   }
+  // An ephemeral run cannot copy the shipped skills into a new home, so it reads the originals.
+  if (profile.ephemeral && !existsSync(root)) roots.push({folder: shipped, place: 'external'});
   if (cwd) roots.push(...projectRoots(cwd));
   return roots.filter(({folder}, index) => roots.findIndex((other) => other.folder === folder) === index);
 }
 
 /** Copies the shipped skills into the home, once for each installation of Hermes. */
 export async function ensureShipped(library: Library, problems: string[]): Promise<void> {
-  const {shipped, root} = library;
+  const {shipped, root, profile} = library;
+  if (profile.ephemeral) return;
   try {
     const stamp = readdirSync(shipped)
       .map((name) => statSync(join(shipped, name, 'SKILL.md')).ctimeMs)
@@ -90,7 +93,7 @@ export async function scanCatalog(library: Library, cwd?: string, problems: stri
       else if (first.stats.ino !== stats.ino) problems.push(`Skipped ${file}: ${first.file} has the same name.`);
     });
   }
-  cache.save();
+  if (!library.profile.ephemeral) cache.save();
   return {skills: [...skills.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems};
 }
 

@@ -1,6 +1,6 @@
 import {join} from 'node:path';
 import {HermesError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {errorMessage, requireLasting} from 'hermes/shared';
 import type {Library} from './library.ts';
 
 /** An entry of `.usage.json`. Fields that other programs add are kept. */
@@ -41,7 +41,10 @@ const manifestPath = ({root}: Library) => join(root, '.bundled_manifest');
 export const now = () => new Date().toISOString();
 
 /** Every change to the skills and their records happens under this one lock, which does not nest. */
-export const locked = <T>(library: Library, action: () => T | Promise<T>) => withFileLock(usagePath(library), action);
+export async function locked<T>(library: Library, action: () => T | Promise<T>): Promise<T> {
+  requireLasting(library.profile, 'The skills');
+  return withFileLock(usagePath(library), action);
+}
 
 /** A damaged record is never taken for an empty one: that would forget pins and owners. */
 export function readJson<T extends object>(path: string): Partial<T> {

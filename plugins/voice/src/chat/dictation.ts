@@ -57,7 +57,7 @@ export class Dictation {
 
   /** What was said is not lost with the provider. */
   #keep(cause: unknown): HermesError {
-    const path = join(this.#api.profile.home, 'cache', 'last-recording.wav');
+    const path = join(this.#api.profile.stateHome, 'cache', 'last-recording.wav');
     writeFileAtomic(path, encodeWav({samples: joinSamples(this.recording.frames), rate: SPEECH_RATE}), {mode: 0o600});
     const {code, message, suggestion} = describeError(cause);
     const retry = `The recording is kept: hermes voice transcribe ${shellQuote(path)}`;

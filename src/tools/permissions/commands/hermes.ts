@@ -40,6 +40,7 @@ const PHRASES = Object.entries(HARMLESS).flatMap(([topic, names]) =>
 /** The flags that make even a harmless command ask, each with its reason. */
 const RISKY_FLAGS = [
   ['--yolo --allow --permissions --accept-hooks --trust-project', 'starts Hermes with wider permissions'],
+  ['--set', "overrides Hermes's own settings"],
   ['--verify --check --script', 'stores a command for Hermes to run later'],
   ['--default-workdir', 'lets an agent work in another folder'],
   ['--reveal', 'shows a secret'],

@@ -1,6 +1,7 @@
 import {existsSync, lstatSync, mkdirSync, mkdtempSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
+import {ephemeralPlace} from '../../../kit/ephemeral.ts';
 import {expandHome} from '../../../kit/files.ts';
 import {credentialsToHide, dotfilesIn} from '../../permissions/personal-files.ts';
 import {namesIn, realPath} from '../../permissions/places.ts';
@@ -130,6 +131,7 @@ export function layoutFor(machine: Machine, root: string, {isStrict, opensGitCon
       ...rules('read', [...(repository?.hooks ?? []), ...(opensGitConfig ? [] : (repository?.configs ?? []))]),
       ...rules('write', added),
       ...rules('read', [...hermesHomes, ...hermesHomes.map((home) => join(home, 'config.yaml'))]),
+      ...rules('read', [profile.ephemeral ? dirname(profile.stateHome) : ephemeralPlace()]),
       ...rules('none', [...credentialsToHide(userHome, hermesHomes), ...(isStrict ? SERVICE_SOCKETS : [])]),
     ]),
   };

@@ -1,6 +1,7 @@
 import {Args} from '@oclif/core';
 import {HermesCommand} from 'hermes/kit';
 import {Checkpoints} from '../../checkpoints.ts';
+import {checkpointFlags} from '../../flags.ts';
 import {describeRestore, restoreCommand} from '../../present.ts';
 
 export default class CheckpointsRestore extends HermesCommand {
@@ -13,6 +14,7 @@ export default class CheckpointsRestore extends HermesCommand {
     checkpoint: Args.string({description: 'Its number or id.', required: true}),
     path: Args.string({description: 'Only this file or folder.'}),
   };
+  static override flags = checkpointFlags;
 
   async run() {
     const {args} = await this.parse(CheckpointsRestore);

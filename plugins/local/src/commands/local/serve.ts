@@ -1,4 +1,4 @@
-import {Args} from '@oclif/core';
+import {Args, Flags} from '@oclif/core';
 import {HermesCommand} from 'hermes/kit';
 import {serveModels} from '../../daemon/server.ts';
 
@@ -7,6 +7,7 @@ export default class LocalServe extends HermesCommand {
   static override examples = ['<%= config.bin %> local serve ~/.hermes/downloads/engine /tmp/model.sock'];
   static override hidden = true;
   static override needsConfig = false;
+  static override flags = {ephemeral: Flags.boolean({summary: 'Write nothing in the home.'})};
   static override args = {folder: Args.string({required: true}), socket: Args.string({required: true})};
 
   async run() {
