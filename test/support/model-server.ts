@@ -25,6 +25,8 @@ export interface Reply extends Answer {
 export interface RecordedRequest {
   path: string;
   headers: IncomingHttpHeaders;
+  /** Tells one connection from another. */
+  clientPort: number | undefined;
   raw: string;
   body: Json;
   format: keyof typeof WIRES;
@@ -61,6 +63,7 @@ export async function startModelServer(script: Script, {strict = true} = {}) {
     const request = {
       path,
       headers: incoming.headers,
+      clientPort: incoming.socket.remotePort,
       raw,
       body,
       format,

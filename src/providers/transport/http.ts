@@ -5,7 +5,7 @@ import {errorCode, errorMessage, ProviderError} from '../../protocol/errors.ts';
 import {httpRefusal} from '../failures.ts';
 import {modelSettings} from '../settings.ts';
 import {batchReads} from './batching.ts';
-import {createRoute} from './route.ts';
+import {routeTo} from './route.ts';
 
 export interface NetworkOptions {
   connectSeconds: number;
@@ -24,7 +24,7 @@ const DRAIN_MS = 1000;
 /** Exchanges JSON with one address. `fetch` is slow to load, and gives up after 300 s of silence whatever it is told. */
 export async function createTransport(address: URL, ownHeaders: Record<string, string>, options: NetworkOptions) {
   const proxy = proxyFor(address, options.env);
-  const route = await createRoute(address, proxy);
+  const route = await routeTo(address, proxy);
   const headers = {
     'content-type': 'application/json',
     'accept-encoding': 'identity',

@@ -18,8 +18,18 @@ const POOL = {
 
 const moduleFor = async ({protocol}: URL) => (protocol === 'https:' ? await import('node:https') : http);
 
-/** The way to one origin: direct, through a tunnel, or handed to a proxy. */
-export async function createRoute(origin: URL, proxy: URL | undefined): Promise<Route> {
+/** One for each protocol and proxy, so that all sessions share their connections. A connection holds no key. */
+const routes = new Map<string, Promise<Route>>();
+
+/** The way to an origin: direct, through a tunnel, or handed to a proxy. */
+export function routeTo(origin: URL, proxy: URL | undefined): Promise<Route> {
+  const key = `${origin.protocol} ${proxy}`;
+  const route = routes.get(key) ?? createRoute(origin, proxy);
+  routes.set(key, route);
+  return route;
+}
+
+async function createRoute(origin: URL, proxy: URL | undefined): Promise<Route> {
   if (proxy && origin.protocol === 'http:') return forwardingRoute(proxy);
   const {request, Agent} = await moduleFor(origin);
   const agent = proxy ? new (await import('./tunnel.ts')).TunnelAgent(proxy, {keepAlive: true}) : new Agent(POOL);
