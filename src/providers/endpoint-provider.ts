@@ -16,7 +16,7 @@ export function endpointProvider(
     name,
     open(choice, profile) {
       const limits = limitsOf(requireModelName(choice, name), profile, choice);
-      return remoteModel({...locate(profile, choice), ...limits}, choice, profile);
+      return remoteModel(() => ({...locate(profile, choice), ...limits}), choice, profile);
     },
     address: (profile) => publicAddress(locate(profile, {})),
     listModels: async (profile, signal, access = {}) =>

@@ -69,7 +69,8 @@ export const defaultModelOf = (entry: Entry) => textField(entry, 'default_model'
 const namesOf = ({provider}: Entry) => [provider, provider.replace(/^custom:/, '')];
 
 export function entryProvider(entry: Entry): ProviderDefinition {
-  const locate = (profile: Profile, access: ModelAccess) => entryEndpoint(withAccess(entry, access), profile);
+  const locate = (profile: Profile, access: ModelAccess) =>
+    entryEndpoint(withAccess(asItIsNow(entry, profile), access), profile);
   const limitsOf = (model: string, profile: Profile) => {
     const {contextWindow, maxTokens} = configuredLimits(namesOf(entry), model, profile);
     return {contextWindow: contextWindow ?? windowOf(entry, model), maxTokens};
@@ -78,6 +79,11 @@ export function entryProvider(entry: Entry): ProviderDefinition {
     ...endpointProvider(entry.provider, locate, limitsOf),
     hasFastMode: vendorNamed(textField(entry, 'provider') ?? '')?.dialect?.fast !== undefined,
   };
+}
+
+/** An open session asks for its key again, and must not pair a new one with the address that the entry once had. */
+function asItIsNow({provider, path}: Entry, profile: Profile): Entry {
+  return providerEntries(profile).find((entry) => entry.provider === provider) ?? {provider, path, fields: {}};
 }
 
 /** An entry's key and headers belong to its own address. */

@@ -1,7 +1,8 @@
+import {isDeepStrictEqual} from 'node:util';
 import {timeZoneOf} from '../kit/dates.ts';
 import type {Profile} from '../kit/profile.ts';
 import {smallModelSettings} from '../kit/providers.ts';
-import {UsageError} from '../protocol/errors.ts';
+import {errorCode, UsageError} from '../protocol/errors.ts';
 import type {Model, ModelChoice} from '../protocol/model.ts';
 import type {Target} from './adapter.ts';
 import {localPrice} from './catalog/prices.ts';
@@ -73,10 +74,25 @@ function writtenCallsOf(
   return isSmall || WRITES_CALLS.test(model) ? 'expected' : 'unexpected';
 }
 
+const credentialsOf = ({key, extraHeaders}: Endpoint) => ({key, extraHeaders});
+
+/** What the profile now holds for the address in use. A key for any other address is never sent to it. */
+function currentCredentials(inUse: Endpoint, locate: () => Endpoint) {
+  try {
+    const current = locate();
+    return credentialsOf(current.baseUrl.origin === inUse.baseUrl.origin ? current : inUse);
+  } catch (error) {
+    // A key that was removed or spoiled ends its use. Any other change to the provider is for new sessions.
+    if (inUse.key && ['key_missing', 'invalid_key'].includes(errorCode(error) ?? '')) throw error;
+    return credentialsOf(inUse);
+  }
+}
+
 /** A model behind an HTTP endpoint. The code that talks to it loads with the first request. */
-export function remoteModel(endpoint: Endpoint, choice: ModelChoice, profile: Profile): Model {
+export function remoteModel(locate: () => Endpoint, choice: ModelChoice, profile: Profile): Model {
+  const endpoint = locate();
   const isSmall = profile.get(smallModelSettings.isSmall) === true && !vendorAt(endpoint.baseUrl);
-  const target = targetOf(endpoint, isSmall ? {...choice, reasoningEffort: choice.reasoningEffort || 'none'} : choice);
+  let target = targetOf(endpoint, isSmall ? {...choice, reasoningEffort: choice.reasoningEffort || 'none'} : choice);
   const network = {...networkOptions(profile), writtenCalls: writtenCallsOf(endpoint, target.model, isSmall, profile)};
   let client: Promise<Model['generate']> | undefined;
   return {
@@ -88,6 +104,11 @@ export function remoteModel(endpoint: Endpoint, choice: ModelChoice, profile: Pr
     price: endpoint.dialect.reportsCost ? 'reported' : localPrice(endpoint.isLocal, target.model),
     contextWindow: endpoint.contextWindow,
     async generate(request, options) {
+      const credentials = currentCredentials(target.endpoint, locate);
+      if (!isDeepStrictEqual(credentials, credentialsOf(target.endpoint))) {
+        target = {...target, endpoint: {...target.endpoint, ...credentials}};
+        client = undefined;
+      }
       client ??= import('./client.ts').then(({createClient}) => createClient(target, network));
       return (await client)(request, options);
     },
