@@ -14,7 +14,7 @@ const moveCoreFiles: MoveHook = async (move) => {
     const moved = move.movePaths(bytes.toString());
     if (moved !== bytes.toString()) writeFileAtomic(path, moved);
   }
-  if (move.from?.home !== move.to.home) await moveSessions(move);
+  await moveSessions(move);
 };
 
 export default moveCoreFiles;
@@ -26,7 +26,7 @@ async function moveSessions({folder, movePaths, openDatabase}: HomeMove): Promis
   const db = await openDatabase<SessionSchema>({path, migrations: [], journalMode: 'delete', requiredColumns});
   try {
     await db.transaction().execute(async (transaction) => {
-      // A process that holds a session has only the original.
+      // A process that holds a session has only the original. Without its claim, it reads the session again.
       await transaction.updateTable('sessions').set({writer: null}).where('writer', 'is not', null).execute();
       for (const {cwd} of await transaction.selectFrom('sessions').select('cwd').distinct().execute()) {
         const moved = movePaths(cwd);

@@ -88,6 +88,8 @@ export interface SessionLog {
   append(entries: readonly Entry[], traits?: SessionTraits): Promise<void>;
   /** Moves the head back, so that the first `count` entries remain. The others are kept, but not read. */
   rewind(count: number): Promise<void>;
+  /** Takes the session again if this writer has lost it, as through an import. True when it had to. */
+  reclaim(): Promise<boolean>;
   release(): Promise<void>;
 }
 

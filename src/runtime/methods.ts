@@ -22,6 +22,12 @@ export function createCoreMethods(services: Services) {
     return session.state();
   };
   const sessionOf = ({session_id}: {session_id: string}) => requireOpen({find: (id) => sessions.get(id)}, session_id);
+  /** For a request that reads or edits the conversation. A run in progress keeps the one that it began with. */
+  const upToDate = async (params: {session_id: string}) => {
+    const session = sessionOf(params);
+    if (!session.state().running) await session.catchUp();
+    return session;
+  };
   const sessionIfNamed = (session_id: string | undefined) =>
     session_id === undefined ? undefined : sessionOf({session_id});
   const relativesOf = (params: {parent_session_id?: string | undefined; follows_session_id?: string | undefined}) => ({
@@ -39,7 +45,7 @@ export function createCoreMethods(services: Services) {
   };
 
   const conversationOf = async (reference: string) => {
-    const open = sessions.get(reference);
+    const open = sessions.has(reference) && (await upToDate({session_id: reference}));
     if (open) return {entries: open.entries, local: Boolean(open.setup.model.isLocal)};
     const store = await services.store();
     const {id} = await store.find(reference, {cwd: services.cwd});
@@ -49,20 +55,20 @@ export function createCoreMethods(services: Services) {
   const handlers: Handlers = {
     'session.create': async (params) => announced(await createSession(services, params, relativesOf(params))),
     'session.resume': async (params) => announced(await resumeSession(services, params, relativesOf(params))),
-    'session.branch': async (params) => announced(await branchSession(sessionOf(params))),
+    'session.branch': async (params) => announced(await branchSession(await upToDate(params))),
     async 'session.configure'(params) {
       await configureSession(sessionOf(params), params);
       return announced(sessionOf(params));
     },
     'session.status': (params) => sessionOf(params).state(),
-    'session.usage': (params) => sessionUsage(sessionOf(params)),
-    'session.context': (params) => sessionContext(sessionOf(params)),
+    'session.usage': async (params) => sessionUsage(await upToDate(params)),
+    'session.context': async (params) => sessionContext(await upToDate(params)),
     async 'session.compress'({focus, ...params}) {
       const {compressSession} = await import('./compression.ts');
-      const session = sessionOf(params);
+      const session = await upToDate(params);
       return session.whileIdle((signal) => compressSession(session, {signal, byRequest: {focus}}));
     },
-    'session.undo': (params) => undoPrompt(sessionOf(params)),
+    'session.undo': async (params) => undoPrompt(await upToDate(params)),
     'session.steer': (params) => ({accepted: sessionOf(params).steer(params.text)}),
     'session.interrupt': (params) => ({interrupted: sessionOf(params).interrupt()}),
     'session.close': (params) => close(sessionOf(params)),

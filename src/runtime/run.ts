@@ -30,9 +30,11 @@ export async function submitPrompt(session: Session, prompt: Prompt): Promise<Re
     const run: RunScope = {session, requestId, signal};
     session.emit({type: 'run.start'});
 
-    const start = session.entries.length;
+    let start = session.entries.length;
     let response: Response;
     try {
+      await session.catchUp();
+      start = session.entries.length;
       const answer = await converse(run, prompt, format, maxTurns);
       response = respond(run, format?.extract(answer) ?? answer.trim(), failureByDenial(session, prompt));
     } catch (error) {

@@ -60,6 +60,7 @@ export class Session {
   #interrupts = new AbortController();
   #active: {requestId: string; done: Promise<Response>} | undefined;
   #learnedWindow: {model: Model; tokens: number} | undefined;
+  #catchingUp: Promise<void> | undefined;
   #isReserved = false;
   #lastResponse: Response | undefined;
 
@@ -123,6 +124,20 @@ export class Session {
     await this.#log.rewind(count);
     this.#entries = this.#entries.slice(0, count);
     this.#history = undefined;
+  }
+
+  /** An import replaces the saved sessions under an open one, which then goes on from what is saved now. */
+  catchUp(): Promise<void> {
+    const reload = async () => {
+      if (!(await this.#log.reclaim())) return;
+      this.#entries = await this.#log.read();
+      this.#history = undefined;
+      this.#saved = await (await this.services.store()).traits(this.id);
+    };
+    this.#catchingUp ??= reload().finally(() => {
+      this.#catchingUp = undefined;
+    });
+    return this.#catchingUp;
   }
 
   state(): SessionState {

@@ -8,6 +8,7 @@ export function unsavedLog(): SessionLog {
     read: async () => [],
     append: nothing,
     rewind: nothing,
+    reclaim: async () => false,
     release: nothing,
   };
 }

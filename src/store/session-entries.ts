@@ -126,6 +126,14 @@ export async function rewindEntries(
   if (!numUpdatedRows) throw sessionLost(claim.id);
 }
 
+/** See `SessionLog.reclaim`. A session that is gone, or that another process writes by now, stays lost. */
+export async function reclaimSession(db: SessionDatabase, {id, writer}: {id: string; writer: string}) {
+  if ((await selectSummary(db, {id, writer})).rows.length > 0) return false;
+  const unclaimed = db.updateTable('sessions').where('id', '=', id).where('writer', 'is', null);
+  if (!(await unclaimed.set({writer}).executeTakeFirstOrThrow()).numUpdatedRows) throw sessionLost(id);
+  return true;
+}
+
 function sessionLost(id: string): HermesError {
   return new HermesError('session_lost', `Session ${id} was released, deleted or taken over by another process.`, {
     suggestion: `Resume it with \`hermes -r ${id}\`, or start a new one.`,

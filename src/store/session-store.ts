@@ -8,7 +8,14 @@ import type {NewSession, SearchHit, SessionInfo, SessionLog, SessionTraits, Stor
 import {openDatabase} from './database.ts';
 import {removeSavedOutputs} from './saved-outputs.ts';
 import {explainIndexDamage, rebuildIndex} from './search-index.ts';
-import {appendEntries, nextUseOrder, readEntries, rewindEntries, traitColumns} from './session-entries.ts';
+import {
+  appendEntries,
+  nextUseOrder,
+  readEntries,
+  reclaimSession,
+  rewindEntries,
+  traitColumns,
+} from './session-entries.ts';
 import type {ImportOptions, ImportOutcome, ImportSource} from './session-import.ts';
 import {
   conditionOf,
@@ -203,6 +210,7 @@ export class SessionStore {
       read: () => this.read(id),
       append: (entries, traits) => appendEntries(this.#db, {id, writer}, entries, traits).catch(explainIndexDamage),
       rewind: (count) => rewindEntries(this.#db, {id, writer}, count),
+      reclaim: () => reclaimSession(this.#db, {id, writer}),
       release: async () => {
         if (!this.#openLogs.has(log)) return;
         await this.#db
