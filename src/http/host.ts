@@ -12,8 +12,14 @@ import {describeError, errorCode, errorMessage, HermesError, UsageError} from '.
 import {limitBody} from './body.ts';
 import {type GateRules, isCorsOrigin, needsMasterKey, refusalOf, unauthorized} from './gate.ts';
 import {httpSettings} from './settings.ts';
-import {statusOf} from './status.ts';
-import {accessOf, masterKey, mintToken} from './tokens.ts';
+import {Statuses} from './status.ts';
+import {accessOf, existingKey, masterKey, mintToken} from './tokens.ts';
+
+interface SettingsSource {
+  profile: Profile;
+  /** Picks up edits to the profile's files. */
+  refresh(): void;
+}
 
 type OnOpen = Parameters<HttpMount['socket']>[1];
 
@@ -25,25 +31,44 @@ const bearer = (header: string | undefined) => header?.match(/^Bearer +(.+)$/i)?
 
 /** The one HTTP server: it checks Host, Origin, token and size, and plugins supply the routes. */
 export async function serveHttp(
-  profile: Profile,
+  source: SettingsSource,
   all: readonly RouteGroup[],
   options: HttpOptions,
 ): Promise<HttpServer> {
   const {host = '127.0.0.1', port, groups} = options;
-  const key = await masterKey(profile);
+  const {profile} = source;
+  let key = await masterKey(profile);
   const maxSize = profile.get(httpSettings.maxBodyBytes);
   const rules = {
     allowedHosts: [host, ...profile.get(httpSettings.allowedHosts)],
     corsOrigins: profile.get(httpSettings.corsOrigins),
   };
-  const admit = (group: RouteGroup, token: string | undefined): Access => {
+  const webSockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: maxSize,
+    handleProtocols: (offered) => offered.has('hermes') && 'hermes',
+  });
+  /** False when the key has changed, which ends the sockets that the earlier one has let in. */
+  const checkKey = (): boolean => {
+    source.refresh();
+    try {
+      if (existingKey(profile) === key) return true;
+    } catch {
+      // A key that cannot be read counts as changed, and the next request reports why.
+    }
+    for (const socket of webSockets.clients) socket.removeAllListeners('message').terminate();
+    return false;
+  };
+  const admit = async (group: RouteGroup, token: string | undefined): Promise<Access> => {
+    if (!checkKey()) key = await masterKey(profile);
     const access = accessOf(key, token);
     if (!access) throw unauthorized();
     if (!access.isMaster && !group.scopedTokens) throw needsMasterKey();
     return access;
   };
 
-  const root = guardedApp(rules);
+  const statuses = new Statuses();
+  const root = guardedApp(rules, statuses);
   const sockets = new Map<string, {group: RouteGroup; onOpen: OnOpen}>();
   const closers: (() => unknown)[] = [];
   for (const group of all.filter(({name}) => groups?.includes(name) ?? true)) {
@@ -60,13 +85,14 @@ export async function serveHttp(
         ),
       socket: (path, onOpen) => void sockets.set(path, {group, onOpen}),
       mintToken: (claims, lifetimeSeconds) => mintToken(key, claims, lifetimeSeconds),
+      errorStatuses: (table) => statuses.add(table),
       onClose: (handler) => void closers.push(handler),
     });
     // Guarding each handler, not each path, keeps one group's rule from another's routes.
     for (const {method, path, handler} of app.routes) {
       const guard: MiddlewareHandler = async (context, next) => {
         const isFirst = !context.get('access');
-        context.set('access', admit(group, bearer(context.req.header('authorization'))));
+        context.set('access', await admit(group, bearer(context.req.header('authorization'))));
         if (isFirst) await limitBody(context.req, maxSize);
         await next();
       };
@@ -74,15 +100,10 @@ export async function serveHttp(
     }
   }
 
-  const webSockets = new WebSocketServer({
-    noServer: true,
-    maxPayload: maxSize,
-    handleProtocols: (offered) => offered.has('hermes') && 'hermes',
-  });
   const server = createServer(getRequestListener(root.fetch, {overrideGlobalObjects: false}));
   // With Node's 5 seconds, a busy server closes a connection just as its client uses it again.
   server.keepAliveTimeout = 75_000;
-  server.on('upgrade', (request: IncomingMessage, connection: Duplex, head: Buffer) => {
+  server.on('upgrade', async (request: IncomingMessage, connection: Duplex, head: Buffer) => {
     connection.on('error', () => {});
     try {
       const {headers} = request;
@@ -91,18 +112,20 @@ export async function serveHttp(
       const url = new URL(request.url ?? '', `http://${headers.host}`);
       const route = sockets.get(url.pathname);
       if (!route) throw noRoute(url.pathname);
-      const access = admit(
+      const access = await admit(
         route.group,
         bearer(headers.authorization) ?? headers['sec-websocket-protocol']?.match(/bearer\.([^,\s]+)/)?.[1],
       );
-      webSockets.handleUpgrade(request, connection, head, (socket) =>
+      webSockets.handleUpgrade(request, connection, head, (socket) => {
+        // This runs before the socket reads a message, so one that is sent under an old key reaches nobody.
+        connection.prependListener('data', checkKey);
         route.onOpen(
           socket.on('error', () => {}),
           {url, access},
-        ),
-      );
+        );
+      });
     } catch (error) {
-      const status = statusOf(error);
+      const status = statuses.of(error);
       connection.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
     }
   });
@@ -132,12 +155,12 @@ export async function serveHttp(
 
 const noRoute = (path: string) => new HermesError('not_found', `There is nothing at ${path}.`);
 
-function guardedApp(rules: GateRules): HttpApp {
+function guardedApp(rules: GateRules, statuses: Statuses): HttpApp {
   const app: HttpApp = new Hono();
   app.onError((error, context) => {
     const known =
       error instanceof SyntaxError ? new UsageError('invalid_json', `The body is not JSON: ${error.message}`) : error;
-    return context.json({error: describeError(known)}, statusOf(known));
+    return context.json({error: describeError(known)}, statuses.of(known));
   });
   app.notFound((context) => context.json({error: describeError(noRoute(context.req.path))}, 404));
   app.use(async (context, next) => {

@@ -6,18 +6,20 @@ import {withFileLock} from '../kit/lock.ts';
 import type {Profile} from '../kit/profile.ts';
 import {httpSettings} from './settings.ts';
 
-/** The configured key, else one that is generated once and kept private. */
+const keyFile = ({home}: Profile) => join(home, 'api-server.key');
+
+/** The configured key, else the generated one if there is one yet. */
+export const existingKey = (profile: Profile) =>
+  profile.get(httpSettings.key) || readTextIfExists(keyFile(profile))?.trim() || undefined;
+
+/** Generates a key, once and privately, when there is none. */
 export async function masterKey(profile: Profile): Promise<string> {
-  const configured = profile.get(httpSettings.key);
-  if (configured) return configured;
-  const path = join(profile.home, 'api-server.key');
-  return withFileLock(path, async () => {
-    const stored = readTextIfExists(path)?.trim();
-    if (stored) return stored;
+  const generate = () => {
     const key = randomBytes(32).toString('base64url');
-    writeFileAtomic(path, `${key}\n`, {mode: 0o600});
+    writeFileAtomic(keyFile(profile), `${key}\n`, {mode: 0o600});
     return key;
-  });
+  };
+  return existingKey(profile) ?? withFileLock(keyFile(profile), () => existingKey(profile) ?? generate());
 }
 
 const digest = (text: string) => createHash('sha256').update(text).digest();

@@ -11,9 +11,12 @@ export interface Access {
 
 export type HttpApp = Hono<{Variables: {access: Access}}>;
 
+/** Error codes by their HTTP status, as in `{404: ['note_not_found']}`. */
+export type ErrorStatuses = Readonly<Record<number, readonly string[]>>;
+
 /** What a plugin mounts its routes on. */
 export interface HttpMount {
-  /** Its routes need the token. A thrown `HermesError` becomes a JSON error with a fitting status. */
+  /** Its routes need the token. A thrown `HermesError` becomes a JSON error; see `errorStatuses`. */
   app: HttpApp;
   /** Serves a fixed page or asset, which needs no token and so must hold no data. */
   file(path: string, contentType: string, content: () => string | Uint8Array): void;
@@ -21,6 +24,8 @@ export interface HttpMount {
   socket(path: string, onOpen: (socket: WebSocket, request: {url: URL; access: Access}) => void): void;
   /** A token that only routes registered with `scopedTokens` accept. */
   mintToken(claims: Record<string, unknown>, lifetimeSeconds: number): string;
+  /** Names the status of error codes. Without one, a `UsageError` gets 400 and any other error 500. */
+  errorStatuses(table: ErrorStatuses): void;
   onClose(handler: () => unknown): void;
 }
 

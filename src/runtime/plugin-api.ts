@@ -66,7 +66,7 @@ export function createPluginApi(plugin: string, services: Services, runtime: Run
       return (await import('../tools/terminal/shell.ts')).runPluginCommand(command, options, services);
     },
     serveHttp: async (options) =>
-      (await import('../http/host.ts')).serveHttp(services.profile, registry.all('route group'), options),
+      (await import('../http/host.ts')).serveHttp(services, registry.all('route group'), options),
     warn: (text) => services.warn('plugin', text),
     childEnv: () => services.childEnv(),
     mask: (text, options) => services.mask(text, options),

@@ -5,6 +5,7 @@ import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import WebSocket from 'ws';
 import {serveHttp} from '../../src/http/host.ts';
+import {HermesError} from '../../src/protocol/errors.ts';
 import {homeWith} from '../config/support.ts';
 
 async function serve(config = '') {
@@ -12,7 +13,11 @@ async function serve(config = '') {
   const groups = [
     {
       name: 'private',
-      mount({app, file, socket, mintToken}) {
+      mount({app, file, socket, mintToken, errorStatuses}) {
+        errorStatuses({404: ['no_note']});
+        app.get('/fail/:code', (context) => {
+          throw new HermesError(context.req.param('code'), 'It failed.');
+        });
         app.post('/echo', async (context) => context.json(await context.req.json()));
         app.delete('/echo', (context) => context.body(null, 204));
         app.get('/mint/:seconds', (context) =>
@@ -28,7 +33,8 @@ async function serve(config = '') {
       mount: ({app}) => void app.get('/me', (context) => context.json(context.get('access'))),
     },
   ];
-  const server = await serveHttp(box.open(), groups, {port: 0});
+  const profile = box.open();
+  const server = await serveHttp({profile, refresh: () => profile.reload()}, groups, {port: 0});
   onTestFinished(server.close);
   const call = (path, {token = server.token, headers, ...init} = {}) =>
     fetch(server.url + path, {...init, headers: {authorization: `Bearer ${token}`, ...headers}});
@@ -90,4 +96,10 @@ test('a body of unstated length is read up to the limit, and a request needs no 
   expect(await (await post('{"a":1}')).json()).toEqual({a: 1});
   expect((await post(JSON.stringify('a'.repeat(30)))).status).toBe(413);
   expect((await call('/echo', {method: 'DELETE'})).status).toBe(204);
+});
+
+test("an error's status is the one listed for its exact code", async () => {
+  const {call} = await serve();
+  const statusOf = async (code) => (await call(`/fail/${code}`)).status;
+  expect(await Promise.all(['no_note', 'session_busy', 'disk_not_found'].map(statusOf))).toEqual([404, 409, 500]);
 });

@@ -15,11 +15,30 @@ import {openServer} from './server.ts';
 
 const SHORT_PATHS = ['/skills', '/skills/toggle', '/profiles'];
 
+const ERROR_STATUSES = {
+  400: ['outside_skill', 'not_text'],
+  404: ['model_not_found', 'profile_not_found', 'response_not_found', 'run_not_found', 'unknown_skill', 'no_such_file'],
+  409: [
+    'approval_conflict',
+    'idempotency_conflict',
+    'memory_conflict',
+    'model_conflict',
+    'run_conflict',
+    'run_in_use',
+    'skill_exists',
+    'title_conflict',
+  ],
+  413: ['memory_too_large', 'skill_too_large'],
+  429: ['runs_too_many', 'streams_too_many'],
+  503: ['memory_unavailable', 'server_unavailable'],
+};
+
 const under = (prefix: string, routes: Route[]) => routes.map((route) => ({...route, path: prefix + route.path}));
 
 export async function mount(http: HttpMount, config: Config): Promise<void> {
   const server = await openServer(hostOf(config), config.version);
   http.onClose(server.close);
+  http.errorStatuses(ERROR_STATUSES);
   const client = [
     ...tokenRoutes(http),
     ...profileRoutes,

@@ -72,4 +72,5 @@ export function mountRoute(app: HttpApp, server: Server, route: Route): void {
   });
 }
 
-export const notFound = (kind: string) => new HermesError(`${kind}_not_found`, `There is no such ${kind}.`);
+export const notFound = (kind: 'profile' | 'response' | 'run' | 'session') =>
+  new HermesError(`${kind}_not_found`, `There is no such ${kind}.`);

@@ -1,7 +1,6 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {extname, join} from 'node:path';
 import {type Access, HermesError, type HttpMount, type PluginApi, UsageError} from 'hermes/kit';
-import {isHermesError} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';
 import {createTask} from '../board/create.ts';
@@ -47,12 +46,21 @@ async function bodyOf<T>(request: {json(): Promise<unknown>}, schema: z.ZodMiniT
   throw new UsageError('invalid_request', `The request has no valid "${error.issues[0]?.path.join('.') || 'body'}".`);
 }
 
-/** The host picks a status by the ending of an error's code. */
-function forHttp(error: unknown): unknown {
-  if (!isHermesError(error) || error instanceof UsageError || error.code.endsWith('unavailable')) return error;
-  const code = error.code === 'unknown_task' ? 'task_not_found' : `${error.code}_refused`;
-  return new HermesError(code, error.message, {suggestion: error.suggestion});
-}
+const ERROR_STATUSES = {
+  404: ['unknown_task'],
+  409: [
+    'already_claimed',
+    'check_changed',
+    'check_failed',
+    'invalid_transition',
+    'not_ready',
+    'not_running',
+    'parents_unfinished',
+    'stale_run',
+    'task_running',
+  ],
+  503: ['database_unavailable'],
+};
 
 /** Serves the named board, else the current one. It is opened on the first request. */
 export function mountBoard(http: HttpMount, api: PluginApi, packageRoot: string, name?: string): void {
@@ -81,12 +89,13 @@ export function mountBoard(http: HttpMount, api: PluginApi, packageRoot: string,
       if (!isAllowed(context.get('access'))) throw new HermesError('forbidden', 'That token is not for this board.');
       const {board} = await use();
       const result = await handle(board, context.req.param('id') ?? '', context.req).catch((error) => {
-        throw forHttp(board.engine.explain(error));
+        throw board.engine.explain(error);
       });
       return context.json(result);
     });
   }
 
+  http.errorStatuses(ERROR_STATUSES);
   mountPage(http, packageRoot);
   // A configured key may hold characters that a WebSocket subprotocol cannot.
   route('POST', 'tickets', async () => ({token: http.mintToken(claimsFor(slug), TICKET_SECONDS)}));
