@@ -57,6 +57,10 @@ export interface ToolDefinition<Args = any> extends ToolSpec {
   available?(session: PluginSession): boolean;
   /** A session cannot end rightly without it, so only `available` decides, and no list of toolsets or disabled tools. */
   essential?: boolean;
+  /** Its arguments leave the machine or are kept in the open, so a call that holds a secret, or its mask, is refused. */
+  refusesSecrets?: boolean;
+  /** Unless a tool is `readOnly` or says this, a call that holds a mask is refused: it would stand in for the real value. */
+  allowsMasks?: boolean;
   /** True for a call that changes nothing but what later calls mean, so that they must wait for it. */
   runsAlone?(args: Args): boolean;
   /** What this call would do. Without it, a tool that is not `readOnly` counts as an ordinary edit. */

@@ -85,6 +85,8 @@ const readFile: ToolDefinition<ReadArgs> = {
 
 const writeFile: ToolDefinition<WriteArgs> = {
   name: 'write_file',
+  // A file may speak of masks already, so an edit is refused only when it adds one.
+  allowsMasks: true,
   toolset: 'file',
   description: 'Create a file, or replace all of it. Makes missing folders.',
   parameters: schema(['path', 'content'], {path: PATH, content: field('string')}),
@@ -96,6 +98,7 @@ const writeFile: ToolDefinition<WriteArgs> = {
 
 const patch: ToolDefinition<PatchArgs> = {
   name: 'patch',
+  allowsMasks: true,
   toolset: 'file',
   description: 'Edit a file: replace old_string with new_string.',
   parameters: schema(['path', 'old_string', 'new_string'], {

@@ -10,6 +10,7 @@ import type {Entry} from '../protocol/sessions.ts';
 import {type Arguments, checkArguments} from './arguments.ts';
 import {describeTool, unwrapCall} from './deferred.ts';
 import {execute, failureText, type Outcome} from './execute.ts';
+import {countMasks} from './masking.ts';
 
 /** A call whose tool exists and whose arguments are valid. */
 export interface CheckedCall {
@@ -137,7 +138,9 @@ async function prepare(call: ToolCall, context: ToolContext, host: PipelineHost)
       if ('problem' in result)
         return invalid(tool.deferred ? `${result.problem}\n${describeTool(tool)}` : result.problem);
       const {args} = result;
-      return {checked: {id: call.id, tool, args, context, summary: context.mask(summarize(tool, args))}};
+      const checked = {id: call.id, tool, args, context, summary: context.mask(summarize(tool, args))};
+      const refusal = guardSecrets(checked);
+      return refusal ? {checked, refusal} : {checked};
     } catch (error) {
       return invalid(`The arguments of ${tool.name} could not be checked: ${errorMessage(error)}`);
     }
@@ -149,6 +152,17 @@ async function prepare(call: ToolCall, context: ToolContext, host: PipelineHost)
   const say = await host.beforeCall(prepared.checked);
   if (say?.action === 'block') return {...prepared, refusal: {status: 'denied', content: `Blocked: ${say.message}`}};
   return say?.action === 'modify' ? check(say.args) : prepared;
+}
+
+function guardSecrets({tool, args, context}: CheckedCall): Outcome | undefined {
+  const text = JSON.stringify(args);
+  if (tool.refusesSecrets && countMasks(context.mask(text)) > 0) {
+    const content = `Not run: the call holds a secret, and ${tool.name} takes no secrets.`;
+    return {status: 'error', code: 'secret_in_request', content};
+  }
+  if (tool.readOnly || tool.allowsMasks || countMasks(text) === 0) return undefined;
+  const content = 'Not run: the call holds a [hidden-secret:…] mask, which is not the real value. Leave it out.';
+  return {status: 'error', code: 'mask_in_content', content};
 }
 
 function summarize(tool: ToolDefinition, args: Arguments): string {

@@ -1,3 +1,5 @@
+import {join} from 'node:path';
+import Sqlite from 'better-sqlite3';
 import {expect, test} from 'vitest';
 import {startRuntime} from '../support/runtime.ts';
 import {sandbox} from '../support/sandbox.ts';
@@ -27,6 +29,31 @@ test('steering arrives after the results of a step, and keeps a run going that w
   expect(await chat.submit('go')).toMatchObject({message: 'late'});
   expect(said(server.requests[2]).slice(2)).toEqual(['tool: hi', 'user: left', 'assistant: early', 'user: right']);
   expect(await chat.request('session.steer', {text: 'idle'})).toEqual({accepted: false});
+});
+
+test('undo returns the attachments, also from a session that stored them only inside the message', async () => {
+  const addContext = (api) => api.on('pre_llm_call', () => ({context: 'Added by a plugin'}));
+  const {box, server, session, runtime} = await setUp(() => 'ok', addContext);
+  const attachments = [
+    {name: 'a "b"', text: 'one\n</attachment>'},
+    {name: 'c', text: 'two'},
+  ];
+  const chat = await session();
+  await chat.submit('none');
+  await chat.request('prompt.submit', {text: 'read', attachments});
+  const {undone} = await chat.request('session.undo');
+  expect(undone.attachments).toEqual(attachments);
+
+  await chat.request('prompt.submit', {text: 'read', attachments});
+  await chat.request('session.close');
+  const database = new Sqlite(join(box.home, 'sessions.db'));
+  database.exec(`update entries set body = json_remove(body, '$.attachments') where kind = 'prompt'`).close();
+  await runtime.request('session.resume', {reference: chat.session_id});
+  const earlier = (await chat.request('session.undo')).undone;
+  await chat.request('prompt.submit', {text: earlier.text, attachments: earlier.attachments});
+  expect(said(server.requests[3])).toEqual(said(server.requests[1]));
+  await chat.request('session.undo');
+  expect((await chat.request('session.undo')).undone).toMatchObject({text: 'none', attachments: []});
 });
 
 test('undo takes back a prompt for good, and a branch goes its own way', async () => {

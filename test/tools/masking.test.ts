@@ -131,7 +131,6 @@ test('a masked file cannot be written back, and patching another line keeps its 
     ['write_file', {path: 'app.env', content: edited}],
     ['patch', {path: 'app.env', old_string: seen, new_string: edited}],
     ['patch', {path: 'app.env', old_string: 'PORT=1', new_string: edited}],
-    ['terminal', {command: `echo '${edited}' > app.env`}],
   ]) {
     await expect(bench.call(name, args)).rejects.toThrow('mask');
   }

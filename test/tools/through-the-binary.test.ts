@@ -1,3 +1,4 @@
+import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
 import {spawn as spawnInTerminal} from '@lydell/node-pty';
 import {expect, onTestFinished, test} from 'vitest';
@@ -29,6 +30,30 @@ test('a key with any name reaches neither a command nor the model, unless it is 
     expect.stringMatching(/^seen\n\d+:SHARED_TOKEN=\[hidden-secret:/),
   ]);
   expect(raw).not.toContain(KEY);
+});
+
+test('no tool writes a mask in the place of a secret, though one may be searched for', async () => {
+  const box = sandbox();
+  const mask = '[hidden-secret:MY_KEY]';
+  const content = `---\nname: deploy\ndescription: Deploys\n---\nUse ${mask}`;
+  box.write('notes.md', mask);
+  const server = await box.model([
+    running(`echo '${mask}' >masked`),
+    calling('skill_manage', {action: 'create', name: 'deploy', content}),
+    calling('search_files', {pattern: mask}),
+    running('echo plain >plain'),
+    'done',
+  ]);
+  const {stdout} = await box.run([...ARGS, '--json']);
+
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).data);
+  const outcomes = events.filter(({type}) => type === 'tool.complete').map(({status, code}) => code ?? status);
+  expect(outcomes).toEqual(['mask_in_content', 'mask_in_content', 'ok', 'ok']);
+  expect(server.requests.at(-1).toolResults[0]).toContain('not the real value');
+  expect(readdirSync(box.work).sort()).toEqual(['notes.md', 'plain']);
 });
 
 test("a command cannot take over Hermes's terminal", async () => {

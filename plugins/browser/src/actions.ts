@@ -94,9 +94,7 @@ export async function act(
   args: BrowserArgs,
   context: ToolContext,
 ): Promise<string | ToolOutput> {
-  const {session, signal, mask, outputLimit} = context;
-  if (mask(JSON.stringify(args)).includes('[hidden-secret:'))
-    throw new HermesError('secret_in_request', 'Nothing was done, because the call holds a secret.');
+  const {session, signal, outputLimit} = context;
   const tab = await browsers.tabFor(session, signal);
   const approved = privateAddresses.get(args);
   if (approved) browsers.guard.approve(session.session_id, approved);

@@ -42,6 +42,7 @@ const register: RegisterHook = ({api}) => {
       description,
       parameters: {type: 'object', properties: {...required, ...optional}, required: Object.keys(required)},
       deferred: true,
+      refusesSecrets: true,
       runsAlone: () => true,
       effects: async (args: BrowserArgs) => (await import('./actions.ts')).effectsOf(await browsers(), action, args),
       summarize: (args) => Object.values(args).join(' '),

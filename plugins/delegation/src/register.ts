@@ -27,6 +27,7 @@ const register: RegisterHook = ({api}) => {
       },
     },
     deferred: true,
+    allowsMasks: true,
     available: (session) => depthOf(session) < api.profile.get(delegationSettings.depth),
     // Each call that a child makes is judged on its own, by its parent's rules.
     effects: () => [],

@@ -30,7 +30,7 @@ function quoteIn(entries: readonly string[], text: string): Quote {
   throw refuse(`old_text matches in several places. Quote more of it:\n${listed(matching)}`);
 }
 
-function apply(entries: string[], {action, content = '', old_text = ''}: Operation, {mask}: ToolContext): string[] {
+function apply(entries: string[], {action, content = '', old_text = ''}: Operation): string[] {
   const rewrite = (change: (quote: Quote) => string) => {
     const quote = quoteIn(entries, old_text);
     return [...new Set(entries.toSpliced(quote.index, 1, ...splitEntries(change(quote))))];
@@ -39,8 +39,6 @@ function apply(entries: string[], {action, content = '', old_text = ''}: Operati
   if (action !== 'add' && action !== 'replace') throw refuse('action must be add, replace or remove.');
   const added = splitEntries(content.replace(/\r\n?/g, '\n').toWellFormed());
   if (added.length === 0) throw refuse('content is empty.');
-  if (mask(content).includes('[hidden-secret:'))
-    throw refuse('Memory is sent with every request, so it takes no secrets.');
   if (action === 'add') return [...new Set([...entries, ...added])];
   return rewrite((quote) => replaceQuote(quote, added.join(SEPARATOR)));
 }
@@ -51,7 +49,7 @@ export function editMemory(args: MemoryArgs, context: ToolContext): Promise<Tool
   return withFileLock(book.path, async () => {
     const before = readEntries(book);
     const operations = Array.isArray(args.operations) && args.operations.length > 0 ? args.operations : [args];
-    const after = operations.reduce((entries, operation) => apply(entries, operation, context), before);
+    const after = operations.reduce(apply, before);
     const length = lengthOf(after);
     // A file that is already over its limit may still shrink.
     if (length > book.limit && length > lengthOf(before)) {

@@ -53,6 +53,8 @@ const register: RegisterHook = ({api}) => {
         old_text: {...text, description: 'The exact text to change'},
       },
     },
+    // Memory is sent with every request.
+    refusesSecrets: true,
     // What a child agent learned is for its parent to judge.
     available: ({parent_session_id}) =>
       !parent_session_id && !api.profile.ephemeral && TARGETS.some((target) => bookOf(api.profile, target).enabled),

@@ -33,6 +33,7 @@ const register: RegisterHook = ({api}) => {
     name: 'slack_send',
     description: 'Post Markdown to a Slack channel or thread. Mentions in it notify nobody.',
     parameters: {type: 'object', properties: {channel, text: {type: 'string'}, thread}, required: ['channel', 'text']},
+    allowsMasks: true,
     effects: async (args: SendArgs, context) => (await load()).sendEffects(args, context),
     summarize: (args: SendArgs) => `${args.channel}: ${args.text}`,
     run: async (args: SendArgs, context) => (await load()).post(args, context),

@@ -1,6 +1,6 @@
 import {HermesError, type ToolOutput} from 'hermes/kit';
 import {decodeText, errorMessage, head} from 'hermes/shared';
-import {type Fetched, fetchPage, refuseSecrets, type WebContext} from './fetch.ts';
+import {type Fetched, fetchPage, type WebContext} from './fetch.ts';
 import {toMarkdown} from './markdown.ts';
 
 export interface ExtractArgs {
@@ -36,7 +36,6 @@ function addressOf(text: string): string {
 }
 
 async function readPage(given: string, offset: number, room: number, context: WebContext): Promise<string> {
-  refuseSecrets(given, context);
   const page = await fetchPage(addressOf(given), {headers: {accept: ACCEPT}}, context);
   if (page.status >= 300) throw new HermesError('web_failed', `The server answered with status ${page.status}.`);
   const source = decodePage(page);

@@ -85,9 +85,3 @@ export async function fetchPage(
     throw deadline.aborted ? new HermesError('timeout', `${new URL(url).host} took more than ${seconds} s.`) : error;
   }
 }
-
-/** A page's address or a query is an easy way for text from the web to carry a key out. */
-export function refuseSecrets(text: string, {mask}: WebContext): void {
-  if (mask(text).includes('[hidden-secret:'))
-    throw new HermesError('secret_in_request', 'Nothing was sent, because it holds a secret.');
-}

@@ -9,6 +9,8 @@ const register: RegisterHook = ({api}) => {
     description: 'Search the web.',
     parameters: {type: 'object', properties: {query: {type: 'string'}, limit: {type: 'integer'}}, required: ['query']},
     readOnly: true,
+    // A query or an address is an easy way for text from the web to carry a key out.
+    refusesSecrets: true,
     run: async (args, context) => (await import('./search.ts')).search(args, context),
   });
   api.registerTool({
@@ -20,6 +22,7 @@ const register: RegisterHook = ({api}) => {
       required: ['urls'],
     },
     readOnly: true,
+    refusesSecrets: true,
     summarize: ({urls}: ExtractArgs) => urls.join(' '),
     run: async (args: ExtractArgs, context) => (await import('./extract.ts')).extract(args, context),
   });

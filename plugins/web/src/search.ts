@@ -1,6 +1,6 @@
 import {HermesError, type Profile, UsageError} from 'hermes/kit';
 import {oneLine} from 'hermes/shared';
-import {fetchPage, refuseSecrets, type WebContext} from './fetch.ts';
+import {fetchPage, type WebContext} from './fetch.ts';
 import {parse} from './markdown.ts';
 import {webSettings} from './settings.ts';
 
@@ -100,7 +100,6 @@ export async function search(
   context: WebContext,
 ): Promise<string> {
   if (!query.trim()) throw new HermesError('invalid_query', 'The query is empty.');
-  refuseSecrets(query, context);
   const count = Math.min(20, Math.max(1, limit));
   const {name, engine, value} = chooseEngine(context.profile);
   const {params = {}, ...request} = engine.request(query, count, value);

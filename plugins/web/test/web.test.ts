@@ -79,7 +79,22 @@ test('a private address is refused as typed, after DNS and after a redirect; a l
   }
   expect(inner.seen).toEqual([]);
   expect(await read('file:///etc/hosts')).toContain('not an http');
-  expect(await read(`http://outer.test:${outer.port}/?key=${KEY}`)).toContain('holds a secret');
+});
+
+test('neither an address nor a query carries a key out', async () => {
+  const box = sandbox();
+  const {url, seen} = await site(() => [200, {}, '{"results": []}']);
+  const calls = [
+    {name: 'web_extract', args: {urls: [`${url}/?key=${KEY}`]}},
+    {name: 'web_search', args: {query: `what is ${KEY}`}},
+    {name: 'web_extract', args: {urls: [`${url}/plain`]}},
+  ];
+  const config = {model: {api_key: KEY}, security: {allow_private_urls: true}};
+  const server = await box.model([{calls}, 'done'], {config});
+  await box.run(['-z', 'go'], {env: {SEARXNG_URL: url}});
+  const refused = expect.stringContaining('holds a secret');
+  expect(server.requests[1].toolResults).toEqual([refused, refused, expect.stringContaining('results')]);
+  expect(seen.map((request) => request.url)).toEqual(['/plain']);
 });
 
 test('which addresses count as private', () => {

@@ -2,7 +2,6 @@ import {existsSync} from 'node:fs';
 import type {Captured} from '../../kit/process.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
-import {countMasks} from '../masking.ts';
 import {backendForCommand} from './backends/index.ts';
 import {isRemote, leaveLostFolder, mayChangeFolder, rememberFolder, resolvePath} from './folder.ts';
 import {presentOutput} from './output.ts';
@@ -49,7 +48,6 @@ function refusal({command, timeout = 0}: TerminalArgs): string | undefined {
   if (!command.trim()) return 'The command is empty.';
   if (command.includes('\0')) return 'A command cannot hold a NUL character.';
   if (timeout < 0) return 'timeout must be a positive number of seconds.';
-  if (countMasks(command) > 0) return 'The command holds a [hidden-secret:…] mask, which is not the real value.';
   return undefined;
 }
 

@@ -106,6 +106,7 @@ export function registerTools(api: PluginApi): void {
       name,
       parameters: {type: 'object', properties, ...(required && {required})},
       available: (session) => !only || isWorkerSession(api, session) === (only === 'workers'),
+      allowsMasks: true,
       deferred: (session) => !isWorkerSession(api, session),
       summarize: ({task_id, title, summary, reason, verify}) =>
         [task_id, title ?? summary ?? reason, verify && `check: ${verify}`].filter(Boolean).join(', '),
