@@ -89,16 +89,17 @@ export default function register({api, config}: {api: PluginApi; config: {root: 
 
   // A failure before the prompt would only be a warning, so it is kept until it can end the run.
   const failures = new Map<string, unknown>();
-  api.on('pre_llm_call', async ({session, prompt}) => {
+  api.on('pre_llm_call', async ({session}) => {
     failures.delete(session.session_id);
     try {
       const names = session.setting(settings.preload);
-      if (names.length > 0) return {context: await (await loading()).preload(api, library, session, names, prompt)};
+      if (names.length > 0) return {context: await (await loading()).preload(api, library, session, names)};
     } catch (error) {
       failures.set(session.session_id, error);
     }
     return undefined;
   });
+  api.on('pre_compress', async ({session}) => (await import('./agent/preloaded.ts')).forgetPreloaded(session));
   api.on('pre_api_request', ({session, purpose}) => {
     if (!session || purpose !== 'chat') return;
     const failure = failures.get(session.session_id);

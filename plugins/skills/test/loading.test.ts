@@ -181,6 +181,23 @@ test('a preloaded skill is sent once, and an unknown one fails the run before an
   expect(server.requests.map(({raw}) => raw.split('Steps of style.').length - 1)).toEqual([1, 1]);
 });
 
+test('a preloaded skill comes back after an undo or a compression, whatever the user writes', async () => {
+  const box = sandbox();
+  put(box, 'style');
+  const {session, server} = await agent(box, {config: {compression: {protect_last_n: 1}}});
+  const chat = await session({settings: {'skills.preload': ['style']}});
+  const copies = () => server.requests.at(-1).raw.split('Steps of style.').length - 1;
+  await chat.submit('What does <skill name="style"> mean?');
+  expect(copies()).toBe(1);
+  await chat.request('session.undo');
+  await chat.submit((await chat.slash('/style')).prompt);
+  expect(copies()).toBe(1);
+  for (const word of ['one ', 'two ', 'three ']) await chat.submit(word.repeat(500));
+  expect(await chat.request('session.compress')).toMatchObject({compressed: true});
+  await chat.submit('Go on');
+  expect(copies()).toBe(1);
+});
+
 const needing = (box, ...names) =>
   put(box, 'api', document('api', 'Body', `required_environment_variables: [${names.map((n) => `{name: ${n}}`)}]\n`));
 

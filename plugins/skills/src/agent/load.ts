@@ -8,11 +8,10 @@ import type {Library} from '../library/library.ts';
 import {requireUsable, searchSkills} from '../library/lookup.ts';
 import {changeUsage, locked, withActivity} from '../library/records.ts';
 import {settings} from '../settings.ts';
+import {holdsSkill, notePreloaded} from './preloaded.ts';
 import {provideVariables} from './variables.ts';
 
 const MAX_LISTED = 40;
-
-const openingOf = ({name}: Skill) => `<skill name="${name}"`;
 
 async function record(library: Library, session: PluginSession, {name}: Skill, ...kinds: ('use' | 'view')[]) {
   if (library.profile.ephemeral) return;
@@ -35,7 +34,7 @@ export async function loadSkill(api: PluginApi, library: Library, session: Plugi
   const notes = await provideVariables(api, session, skill);
   if (files.length > 0) notes.push(`Its files, for skill_view's file_path: ${files.slice(0, MAX_LISTED).join(', ')}`);
   await record(library, session, skill, 'use', 'view');
-  const opening = `${openingOf(skill)} folder=${JSON.stringify(skill.folder)}>`;
+  const opening = `<skill name="${skill.name}" folder=${JSON.stringify(skill.folder)}>`;
   return [opening, body || skill.meta.description, '</skill>', ...notes].join('\n');
 }
 
@@ -58,15 +57,13 @@ export async function preload(
   library: Library,
   session: PluginSession,
   names: readonly string[],
-  prompt: string,
 ): Promise<string> {
   const catalog = await loadCatalog(library, session.cwd);
-  const said = [prompt, ...session.messages().map(({content}) => content)];
+  const skills = new Set(names.map((name) => requireUsable(catalog, name)));
+  const missing = [...skills].filter(({name}) => !holdsSkill(session, name));
   const texts: string[] = [];
-  for (const skill of new Set(names.map((name) => requireUsable(catalog, name)))) {
-    if (!said.some((text) => text.includes(openingOf(skill))))
-      texts.push(await loadSkill(api, library, session, skill));
-  }
+  for (const skill of missing) texts.push(await loadSkill(api, library, session, skill));
+  for (const {name} of missing) await notePreloaded(session, name);
   return texts.length > 0 ? `Follow these skills throughout this conversation.\n${texts.join('\n')}` : '';
 }
 

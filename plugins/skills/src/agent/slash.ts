@@ -3,6 +3,7 @@ import {oneLine} from 'hermes/shared';
 import {categoryOf, loadCatalog, type Skill} from '../library/catalog.ts';
 import type {Library} from '../library/library.ts';
 import {setEnabled} from '../library/lookup.ts';
+import {settings} from '../settings.ts';
 
 export async function skillCommands(
   api: PluginApi,
@@ -18,8 +19,10 @@ export async function skillCommands(
       category: 'Skills',
       argsHint: '[request]',
       async run(args, context) {
+        const request = `Use the skill ${skill.name}${args ? ` for this: ${args}` : '.'}`;
+        if (context.session.setting(settings.preload).includes(skill.name)) return {prompt: request};
         const text = await (await import('./load.ts')).loadSkill(api, library, context.session, skill);
-        return {prompt: `Use the skill ${skill.name}${args ? ` for this: ${args}` : '.'}\n\n${text}`};
+        return {prompt: `${request}\n\n${text}`};
       },
     }));
 }
