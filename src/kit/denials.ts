@@ -8,5 +8,12 @@ export const isUnchosenDenial = ({cause}: DeniedCall) => cause === 'unanswered' 
 export const explainDenial = ({tool, summary, reason}: DeniedCall) =>
   `Denied ${tool} \`${oneLine(summary, 200)}\`: ${reason}.`;
 
-export const describeDenial = ({summary, remedy}: DeniedCall) =>
-  `Denied: ${summary}${remedy ? ` (needs ${remedy})` : ''}.`;
+/** A pattern can be a whole command, and a part of one would permit nothing. */
+const LONGEST_SHOWN_REMEDY = 1000;
+
+export const shownRemedy = (remedy: string) =>
+  remedy.length > LONGEST_SHOWN_REMEDY ? '(an --allow pattern too long to show; --json has it)' : remedy;
+
+/** The same with the flags that would permit it, for wherever a command line can be changed. */
+export const describeDenial = (denial: DeniedCall) =>
+  explainDenial(denial) + (denial.remedy ? ` To permit it: ${shownRemedy(denial.remedy)}` : '');

@@ -34,6 +34,7 @@ export {isAlsoFor} from './local-models.ts';
 export {permissionFlags, permissionModeOf} from './permission-flags.ts';
 export {shortPluginName} from './plugins.ts';
 export {gitRoot, projectFolders} from './project.ts';
+export {lazy, unlessAborted} from './promises.ts';
 export {canAsk} from './prompts.ts';
 export {formatUsd, pickModel, smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';

@@ -1,4 +1,4 @@
-import {explainDenial} from '../kit/denials.ts';
+import {describeDenial} from '../kit/denials.ts';
 import {shellQuote} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/permissions.ts';
@@ -7,7 +7,6 @@ import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
 import type {CheckedCall, Permit, PipelineHost} from '../tools/pipeline.ts';
 import {authorshipOf} from './authorship.ts';
-import {shownRemedy} from './remedy.ts';
 import {aboutCall, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
 
@@ -101,8 +100,7 @@ export function recordDenial(
   const remedy = [...flags, ...allow.map((pattern) => `--allow ${shellQuote(pattern)}`)].join(' ') || null;
   const denial = {tool: tool.name, summary, reason, cause, allow, remedy};
   for (let owner: Session | undefined = session; owner; owner = owner.parent) owner.denied.push(denial);
-  const hint = remedy ? ` To permit it: ${shownRemedy(remedy)}` : '';
-  session.root.notice('warning', 'denied', explainDenial(denial) + hint, {denial});
+  session.root.notice('warning', 'denied', describeDenial(denial), {denial});
 }
 
 async function askUser(run: RunScope, call: CheckedCall, {reason, patterns}: Request) {

@@ -1,7 +1,7 @@
 import {type AnswerFormat, createAnswerCheck} from '../agent/answer-check.ts';
 import {remindOfTools} from '../agent/helplessness.ts';
 import {runLoop} from '../agent/loop.ts';
-import {isUnchosenDenial} from '../kit/denials.ts';
+import {isUnchosenDenial, shownRemedy} from '../kit/denials.ts';
 import {mapStrings, plural} from '../kit/text.ts';
 import {describeError, HermesError, InterruptedError, UsageError} from '../protocol/errors.ts';
 import type {UserMessage} from '../protocol/messages.ts';
@@ -12,7 +12,6 @@ import {renderAttachment} from './attachments.ts';
 import {conversationOf} from './conversation.ts';
 import {noticeOf} from './model-calls.ts';
 import {ensurePrefix} from './prefix.ts';
-import {shownRemedy} from './remedy.ts';
 import {aboutRun, type RunScope} from './run-scope.ts';
 import type {Session} from './session.ts';
 import {chooseTools, offerTools, toolsFromSources} from './session-tools.ts';
@@ -50,7 +49,7 @@ export async function submitPrompt(session: Session, prompt: Prompt): Promise<Re
 
 async function converse(run: RunScope, prompt: Prompt, format: AnswerFormat | undefined, maxTurns: number) {
   const {session, signal} = run;
-  session.tools = chooseTools(session, await toolsFromSources(session));
+  session.tools = chooseTools(session, await toolsFromSources(session, signal));
   const {listed, callable} = offerTools(session);
   const prefix = await ensurePrefix(session, listed);
   const message = await composeMessage(run, prompt, format);

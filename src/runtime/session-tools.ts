@@ -1,5 +1,6 @@
 import {misspeltTools} from '../config/disabled-names.ts';
 import {refuseIdleGuards} from '../config/idle-guards.ts';
+import {unlessAborted} from '../kit/promises.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
 import {bridgeTools} from '../tools/deferred.ts';
@@ -53,7 +54,7 @@ function suitsSmallModel({services, setup}: Session, tool: RegisteredTool): bool
 }
 
 /** Asks the sources whose toolsets the session has. One that fails is reported, and the run goes on. */
-export async function toolsFromSources(session: Session): Promise<RegisteredTool[]> {
+export async function toolsFromSources(session: Session, signal: AbortSignal): Promise<RegisteredTool[]> {
   const isWanted = selector(session);
   const sources = session.services.registry.all('tool source').filter(({toolsets}) => toolsets.some(isWanted));
   const lists = sources.map(async ({name, tools, toolsets}) => {
@@ -64,7 +65,10 @@ export async function toolsFromSources(session: Session): Promise<RegisteredTool
       return [];
     }
   });
-  const tools = (await Promise.all(lists)).flat();
+  const answers = await unlessAborted(Promise.all(lists), signal).catch(() => undefined);
+  // An interrupted prompt is still saved, and needs no tools but those that the session had.
+  if (!answers) return session.tools;
+  const tools = answers.flat();
   const {profile} = session.services;
   refuseIdleGuards(profile, misspeltTools(profile, tools));
   return tools;

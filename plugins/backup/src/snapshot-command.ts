@@ -63,7 +63,7 @@ async function goBack(api: PluginApi, home: Home, path: string, session: PluginS
   );
   if (!previous) return 'Nothing was changed.';
   // The saved sessions have just gone back in time, and this one with them.
-  const {session_id} = await api.runtime.request('session.create', {follows_session_id: session.session_id});
+  const next = await api.handle(session.session_id).sibling();
   const done = `Restored ${plural(restored.length, 'file')} and started a new session. To undo this: /snapshot restore 1`;
-  return {session_id, text: [...warnings, done].join('\n')};
+  return {session_id: next.id, text: [...warnings, done].join('\n')};
 }

@@ -1,6 +1,6 @@
 import {homedir} from 'node:os';
 import {type DeniedCall, HermesError, type PluginApi, timerMs} from 'hermes/kit';
-import {errorMessage, shellQuote} from 'hermes/shared';
+import {describeDenial, errorMessage, shellQuote} from 'hermes/shared';
 import {deliveryTargets} from './delivery.ts';
 import {type Job, skillsOf} from './job-file.ts';
 import {newOutputPath, saveOutput} from './outputs.ts';
@@ -56,8 +56,7 @@ async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, sign
   if (job.no_agent) return;
 
   const skills = skillsOf(job);
-  const {session_id} = await api.runtime.request('session.create', {
-    source: 'cron',
+  const session = await api.connect({source: 'cron'}).session({
     cwd,
     model: job.model || undefined,
     provider: job.provider || undefined,
@@ -67,24 +66,13 @@ async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, sign
     instructions: lateness ? `${INSTRUCTIONS} This run is late. ${lateness}` : INSTRUCTIONS,
     settings: skills.length > 0 ? {'skills.preload': skills} : undefined,
   });
-  run.session_id = session_id;
-  const interrupt = () => void api.runtime.request('session.interrupt', {session_id});
-  signal.addEventListener('abort', interrupt);
-  try {
-    signal.throwIfAborted();
-    const attachments = job.script ? [{name: 'script output', text: run.output}] : [];
-    const response = await api.runtime.request('prompt.submit', {
-      session_id,
-      text: job.prompt?.trim() || 'Follow the loaded skill.',
-      attachments,
-    });
-    Object.assign(run, {output: response.message, denied: response.denied});
-    signal.throwIfAborted();
-    if (!response.ok) throw new Error(response.error ?? response.status);
-  } finally {
-    signal.removeEventListener('abort', interrupt);
-    await api.runtime.request('session.close', {session_id});
-  }
+  run.session_id = session.id;
+  const text = job.prompt?.trim() || 'Follow the loaded skill.';
+  const attachments = job.script ? [{name: 'script output', text: run.output}] : [];
+  const response = await session.prompt({text, attachments}, {signal}).finally(() => session.close());
+  Object.assign(run, {output: response.message, denied: response.denied});
+  signal.throwIfAborted();
+  if (!response.ok) throw new Error(response.error ?? response.status);
 }
 
 /** Runs a job once, keeps its output and delivers it. A failure is part of the result. */
@@ -115,12 +103,9 @@ export async function runJob(api: PluginApi, claim: Claim, stop: AbortSignal): P
   clearTimeout(timer);
   stop.removeEventListener('abort', abort);
 
-  const denials = run.denied.map(
-    ({tool, summary, remedy}) => `Denied: ${tool} ${summary}${remedy ? ` (to permit it: ${remedy})` : ''}`,
-  );
   const failure =
     run.error && `The job "${job.name}" ${missed ? 'was missed, and did not run' : 'failed'}: ${run.error}`;
-  const report = api.mask([failure, run.output, ...denials].filter(Boolean).join('\n\n'));
+  const report = api.mask([failure, run.output, ...run.denied.map(describeDenial)].filter(Boolean).join('\n\n'));
   try {
     saveOutput(output_path, `${report}\n`, api.profile.get(cronSettings.keptOutputs));
     if (report && report !== SILENT)

@@ -1,5 +1,5 @@
 import {HermesError, type PluginApi, type PluginSession, type ToolContext, type ToolOutput} from 'hermes/kit';
-import {errorMessage, isAlsoFor, oneLine, shorten} from 'hermes/shared';
+import {errorMessage, explainDenial, isAlsoFor, shorten} from 'hermes/shared';
 import {delegationSettings} from './settings.ts';
 
 interface Task {
@@ -17,29 +17,26 @@ const INSTRUCTIONS =
   'complete report: what you found or changed, with paths, and what is left.';
 
 /** The child of a model on this machine stays on that model, unless the user has allowed it a hosted one. */
-async function openChild(api: PluginApi, parent: PluginSession, model: string | undefined): Promise<string> {
-  const {runtime, profile} = api;
-  const options = {
-    parent_session_id: parent.session_id,
-    instructions: INSTRUCTIONS,
-    max_turns: profile.get(delegationSettings.maxTurns),
-  };
-  const {session_id, model: chosen} = await runtime.request('session.create', {
+async function openChild(api: PluginApi, parent: PluginSession, model: string | undefined) {
+  const {profile} = api;
+  const origin = api.handle(parent.session_id);
+  const options = {instructions: INSTRUCTIONS, max_turns: profile.get(delegationSettings.maxTurns)};
+  const child = await origin.child({
     ...options,
     model: model ?? (profile.get(delegationSettings.model) || undefined),
     provider: model ? undefined : profile.get(delegationSettings.provider) || undefined,
   });
-  const leavesMachine = parent.isLocal && !api.session(session_id)?.isLocal;
-  if (!leavesMachine || isAlsoFor(profile.get(delegationSettings.alsoFor), parent)) return session_id;
+  const leavesMachine = parent.isLocal && !api.session(child.id)?.isLocal;
+  if (!leavesMachine || isAlsoFor(profile.get(delegationSettings.alsoFor), parent)) return child;
 
-  await runtime.request('session.close', {session_id});
+  await child.close();
   const remedy = `hermes config set ${delegationSettings.alsoFor.key} ${parent.provider}/${parent.model}`;
   parent.notice(
     'info',
     'kept_local',
-    `${chosen} is hosted, so the child agent uses ${parent.model}. To allow it, run: ${remedy}`,
+    `${child.state.model} is hosted, so the child agent uses ${parent.model}. To allow it, run: ${remedy}`,
   );
-  return (await runtime.request('session.create', options)).session_id;
+  return origin.child(options);
 }
 
 async function runChild(
@@ -47,25 +44,25 @@ async function runChild(
   {goal = '', context, model}: Task,
   {session, signal}: ToolContext,
 ): Promise<{ok: boolean; report: string}> {
-  const {runtime} = api;
-  const session_id = await openChild(api, session, model);
+  const child = await openChild(api, session, model);
   try {
     signal.throwIfAborted();
-    await api.emit('subagent_start', {session, child_session_id: session_id, goal});
-    signal.throwIfAborted();
+    await api.emit('subagent_start', {session, child_session_id: child.id, goal});
     const text = context ? `${goal}\n\nContext:\n${context}` : goal;
-    const {ok, status, message, error, denied} = await runtime.request('prompt.submit', {session_id, text});
+    const {ok, status, message, error, denied} = await child.prompt(text, {signal});
     await api.emit('subagent_stop', {
       session,
-      child_session_id: session_id,
+      child_session_id: child.id,
       goal,
       child_status: status,
       child_summary: message,
     });
-    const denials = denied.map(({tool, summary}) => `Denied: ${tool} ${oneLine(summary, 100)}`);
-    return {ok, report: [error && `Failed: ${error}`, message, ...denials].filter(Boolean).join('\n')};
+    return {
+      ok,
+      report: [error && `Failed: ${error}`, message, ...denied.map(explainDenial)].filter(Boolean).join('\n'),
+    };
   } finally {
-    await runtime.request('session.close', {session_id});
+    await child.close();
   }
 }
 

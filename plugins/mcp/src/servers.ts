@@ -1,7 +1,7 @@
 import {join} from 'node:path';
 import type {Tool} from '@modelcontextprotocol/sdk/types.js';
 import {type PluginApi, type PluginSession, readTextIfExists, timerMs, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {errorMessage, unlessAborted} from 'hermes/shared';
 import type {Connection} from './connection.ts';
 import {checkServer, readServer, type ServerConfig} from './server-config.ts';
 import {mcpSettings} from './settings.ts';
@@ -60,7 +60,7 @@ export class Servers {
       }
       return offeredTools(server, this.known(server)?.tools ?? []).map((tool) =>
         defineTool(server, tool, async (args, cwd, signal) =>
-          (await this.connect(server, cwd)).call(tool.name, args, signal),
+          (await unlessAborted(this.connect(server, cwd), signal)).call(tool.name, args, signal),
         ),
       );
     } catch (error) {

@@ -54,7 +54,7 @@ export default class Setup extends HermesCommand {
 
       const result = await this.#save(api, plan);
       const wantsDemonstration = flags.demo ?? (isInteractive && plan !== undefined);
-      const demonstration = wantsDemonstration ? await demonstrate(api.runtime, signal) : null;
+      const demonstration = wantsDemonstration ? await demonstrate(api, signal) : null;
       if (demonstration) this.log(demonstration.answer);
       if (isInteractive && !flags['from-chat'])
         this.note('\nRun `hermes` to chat, or `hermes -z "TASK"` for one answer.');
