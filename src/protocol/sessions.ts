@@ -29,6 +29,8 @@ export type Entry =
   /** A plugin's state. The last entry for a key holds. */
   | {kind: 'data'; key: string; value: unknown};
 
+export type UsageEntry = Extract<Entry, {kind: 'usage'}>;
+
 export type StoredEntry = Entry & {id: number; createdAt: string};
 
 /** A session as commands print it with `--json`. Times are ISO 8601 in UTC. */
@@ -84,6 +86,8 @@ export interface SessionLog {
   readonly id: string;
   /** From the first entry to the head, oldest first. */
   read(): Promise<StoredEntry[]>;
+  /** Every model call that was made in it, also those of turns that were undone. */
+  calls(): Promise<UsageEntry[]>;
   /** One transaction: when it resolves, the entries survive a crash of this process. */
   append(entries: readonly Entry[], traits?: SessionTraits): Promise<void>;
   /** Moves the head back, so that the first `count` entries remain. The others are kept, but not read. */

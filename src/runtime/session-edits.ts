@@ -34,8 +34,10 @@ export async function branchSession(session: Session): Promise<Session> {
   return branch;
 }
 
-export function sessionUsage({entries}: Session): Results['session.usage'] {
-  const calls = entries.filter((entry) => entry.kind === 'usage');
+/** An undo shortens the context, but what was spent stays spent. */
+export async function sessionUsage(session: Session): Promise<Results['session.usage']> {
+  const {entries} = session;
+  const calls = await session.calls();
   const priced = calls.flatMap(({costUsd}) => costUsd ?? []);
   return {
     tokens: toTokenCounts(calls.reduce((sum, {usage}) => addUsage(sum, usage), noUsage())),

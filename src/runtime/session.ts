@@ -10,7 +10,7 @@ import type {Model} from '../protocol/model.ts';
 import type {Question} from '../protocol/questions.ts';
 import type {SessionOptions} from '../protocol/requests.ts';
 import {type DeniedCall, type Response, type SessionState, sessionBusy} from '../protocol/results.ts';
-import type {Entry, SessionLog, SessionTraits} from '../protocol/sessions.ts';
+import type {Entry, SessionLog, SessionTraits, UsageEntry} from '../protocol/sessions.ts';
 import {type RegisteredTool, toolsetsOf} from '../tools/toolsets.ts';
 import type {Services} from './services.ts';
 import type {SessionSetup} from './session-setup.ts';
@@ -116,6 +116,10 @@ export class Session {
     await this.#log.append(entries, hasChanged ? traits : undefined);
     this.#saved &&= traits;
     for (const entry of entries) this.#entries.push(entry);
+  }
+
+  calls(): Promise<UsageEntry[]> {
+    return this.#log.calls();
   }
 
   /** Goes on from the first `count` entries. The others stay in the database. */

@@ -1,7 +1,7 @@
 import {sql} from 'kysely';
 import {head, oneLine} from '../kit/text.ts';
 import {HermesError} from '../protocol/errors.ts';
-import type {Entry, SessionTraits, StoredEntry} from '../protocol/sessions.ts';
+import type {Entry, SessionTraits, StoredEntry, UsageEntry} from '../protocol/sessions.ts';
 import {prepared} from './prepared.ts';
 import {indexMessage} from './search-index.ts';
 import type {SessionDatabase, SessionSchema} from './session-schema.ts';
@@ -44,6 +44,16 @@ export async function readEntries(db: SessionDatabase, sessionId: string): Promi
       cause: error,
     });
   }
+}
+
+export async function readCalls(db: SessionDatabase, sessionId: string): Promise<UsageEntry[]> {
+  const rows = await db
+    .selectFrom('entries')
+    .select('body')
+    .where('session_id', '=', sessionId)
+    .where('kind', '=', 'usage')
+    .execute();
+  return rows.map(({body}) => JSON.parse(body));
 }
 
 /** What was used last counts as the newest, even when earlier sessions were saved while the clock was ahead. */

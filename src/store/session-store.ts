@@ -11,6 +11,7 @@ import {explainIndexDamage, rebuildIndex} from './search-index.ts';
 import {
   appendEntries,
   nextUseOrder,
+  readCalls,
   readEntries,
   reclaimSession,
   rewindEntries,
@@ -208,6 +209,7 @@ export class SessionStore {
     const log: SessionLog = {
       id,
       read: () => this.read(id),
+      calls: () => readCalls(this.#db, id),
       append: (entries, traits) => appendEntries(this.#db, {id, writer}, entries, traits).catch(explainIndexDamage),
       rewind: (count) => rewindEntries(this.#db, {id, writer}, count),
       reclaim: () => reclaimSession(this.#db, {id, writer}),

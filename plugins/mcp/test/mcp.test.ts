@@ -85,6 +85,18 @@ test('a server that never answers delays one run for a bounded time, and leaves 
   expect(pidsOf(box).filter(isRunning)).toEqual([]);
 });
 
+test('an interrupt does not wait for a server that is starting, and the prompt is kept', async () => {
+  const box = sandbox();
+  const dead = {...odd('silent'), connect_timeout: 3600};
+  const server = await box.model([], {config: {mcp_servers: {dead}, mcp: {startup_wait: 3600}}});
+  const {child, done} = box.start(['-z', 'hi']);
+  await expect.poll(() => box.exists('pids')).toBe(true);
+  child.kill('SIGINT');
+  expect((await done).code).toBe(130);
+  expect([server.requests, pidsOf(box).filter(isRunning)]).toEqual([[], []]);
+  expect(JSON.stringify(await box.json(['sessions', 'list']))).toContain('"preview":"hi"');
+});
+
 test('with its tools cached, a server is not started, and 50 tools cost little', async () => {
   const box = sandbox();
   const server = await box.model(() => 'ok');
