@@ -17,6 +17,9 @@ const ENTRY_POINT = /^(main|register|cli[\\/]sdk|commands[\\/].+|hooks[\\/].+)\.
 
 const META_URL = '__importMetaUrl';
 
+/** Written by a patch: a part of a library that gets a file of its own, and loads without waiting when it is called. */
+const LOAD_NOW = /__loadNow\(import\(("[^"]+")\)\)/g;
+
 function entryPoints(root: string, folder: string) {
   const source = join(folder, 'src');
   if (!existsSync(source)) return [];
@@ -57,7 +60,7 @@ export async function bundle({root, packages, external}: BundleOptions) {
 }
 
 async function toCommonJs(source: string): Promise<string> {
-  const {code} = await transform(source, {
+  const {code} = await transform(source.replace(LOAD_NOW, 'require($1)'), {
     format: 'cjs',
     platform: 'node',
     supported: {'dynamic-import': false},

@@ -3,6 +3,15 @@ import {readFile} from 'node:fs/promises';
 import {join, sep} from 'node:path';
 import type {Plugin} from 'esbuild';
 
+const DETECTOR = 'jschardet/build/pipeline/orchestrator.js';
+
+/** Moves a module out of the code that imports its functions, into a file that loads when one of them is called. */
+const loadOnCall = (file: string, module: string, functions: string[]): [string, RegExp, string] => [
+  file,
+  new RegExp(`import \\{ ${functions.join(', ')},? \\} from '${module}';`),
+  functions.map((name) => `const ${name} = (...args) => __loadNow(import('${module}')).${name}(...args);`).join(''),
+];
+
 /** Changes to libraries as they are bundled: the file, what to find and what to put. The build fails when one no longer applies. */
 const PATCHES: [file: string, find: RegExp, put: string][] = [
   // oclif must load third-party ES modules through Node; see `importNative` in the launcher.
@@ -38,22 +47,47 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
     /const segmenter = (new Intl\.Segmenter\(.*\));/,
     'let made; const segmenter = {segment: (text) => (made ??= $1).segment(text)};',
   ],
+  // jschardet names each text's language too, which takes 100 ms for its models and which we never ask for.
+  [DETECTOR, /import \{ fillLanguages \} .*/, 'const fillLanguages = (data, results) => results;'],
+  [DETECTOR, /import \{ ART_LANGUAGE \} .*/, 'const ART_LANGUAGE = undefined;'],
+  // Its statistics and tables, and those of iconv-lite, are 2 MB that no UTF-8 text needs.
+  loadOnCall(DETECTOR, './postprocess.js', ['postprocessResults']),
+  loadOnCall(DETECTOR, './statistical.js', ['scoreCandidates']),
+  loadOnCall(DETECTOR, './validity.js', ['filterByValidity']),
+  loadOnCall('jschardet/build/decode.js', './pipeline/byte-decode.js', [
+    'byteDecodeTable',
+    'decodeSingleByteText',
+    'decodesAsSingleByte',
+  ]),
+  loadOnCall('jschardet/build/decode.js', './pipeline/to-utf8.js', ['utf7DecodesWithoutError']),
+  loadOnCall('jschardet/build/pipeline/markup.js', './byte-decode.js', ['byteDecodeTable', 'decodeSingleByteText']),
+  ['jschardet/build/pipeline/markup.js', /const _CP037 = (.*);([\s\S]*)\b_CP037\b/, '$2$1'],
+  // Of the code pages in this file, src/kit/encoding.ts names one.
+  [
+    'iconv-lite/encodings/index.js',
+    /require\(("\.\/sbcs-data-generated")\)/,
+    "{windows1252: {type: '_sbcs', get chars() { return __loadNow(import($1)).default.windows1252.chars; }}}",
+  ],
+  ['iconv-lite/encodings/dbcs-data.js', /require\(("\.\/tables\/[\w-]+\.json")\)/g, '__loadNow(import($1)).default'],
 ];
 
 export function patchLibraries(root: string): Plugin {
   return {
     name: 'patch-libraries',
     setup(plugin) {
-      plugin.onLoad({filter: /node_modules.(@oclif.core|cli-table3|@earendil-works)/}, async ({path}) => {
-        const patches = PATCHES.filter(([file]) => path.replaceAll(sep, '/').endsWith(`/${file}`));
-        if (patches.length === 0) return undefined;
-        let contents = await readFile(path, 'utf8');
-        for (const [file, find, put] of patches) {
-          if (contents.search(find) < 0) throw new Error(`${file} no longer has ${find}`);
-          contents = contents.replace(find, put);
-        }
-        return {contents};
-      });
+      plugin.onLoad(
+        {filter: /node_modules.(@oclif.core|cli-table3|@earendil-works|jschardet|iconv-lite)/},
+        async ({path}) => {
+          const patches = PATCHES.filter(([file]) => path.replaceAll(sep, '/').endsWith(`/${file}`));
+          if (patches.length === 0) return undefined;
+          let contents = await readFile(path, 'utf8');
+          for (const [file, find, put] of patches) {
+            if (contents.search(find) < 0) throw new Error(`${file} no longer has ${find}`);
+            contents = contents.replace(find, put);
+          }
+          return {contents};
+        },
+      );
       plugin.onResolve({filter: /^hermes-width$/}, () => ({path: join(root, 'src', 'kit', 'width.ts')}));
       // These oclif plugins export only their commands, whose output and errors are not ours. We use what is behind them.
       plugin.onResolve({filter: /^@oclif\/plugin-[a-z]+\/lib\//}, ({path}) => ({

@@ -1,7 +1,7 @@
 import {CORE_SCHEMA, load} from 'js-yaml';
 import {type Document, isScalar, Lexer, LineCounter, type Node, Parser, parseDocument, visit} from 'yaml';
+import {decodeText} from '../kit/encoding.ts';
 import {readBytesIfExists} from '../kit/files.ts';
-import {decodeText} from '../kit/text.ts';
 import {errorCode, errorMessage, UsageError} from '../protocol/errors.ts';
 import {isSection, type Section} from './keys.ts';
 

@@ -1,5 +1,5 @@
+import {lineEnding} from '../kit/text.ts';
 import {scanEnv} from './dotenv.ts';
-import {lineEndingOf} from './encoding.ts';
 
 function quote(value: string): string {
   if (/^[\w@%+=:,./-]+$/.test(value)) return value;
@@ -15,6 +15,6 @@ export function editEnv(text: string, name: string, value: string | undefined): 
     return matches.reduceRight((rest, {start, end}) => rest.slice(0, start) + rest.slice(end), text);
   const last = matches.at(-1);
   if (last) return text.slice(0, last.valueStart) + quote(value) + text.slice(last.valueStart + last.source.length);
-  const eol = lineEndingOf(text);
+  const eol = lineEnding(text);
   return `${text}${/[^\r\n]$/.test(text) ? eol : ''}${name}=${quote(value)}${eol}`;
 }

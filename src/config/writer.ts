@@ -1,18 +1,29 @@
 import {chmodSync, existsSync} from 'node:fs';
+import {decodeText, encoderLike} from '../kit/encoding.ts';
 import {writeFileAtomic} from '../kit/files.ts';
 import {withFileLock} from '../kit/lock.ts';
 import type {UpdateKey} from '../kit/profile.ts';
-import {decodeText} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {readConfig, readHomeFile} from './config-file.ts';
 import {parseEnv} from './dotenv.ts';
 import {editEnv} from './dotenv-edit.ts';
-import {encodeLike} from './encoding.ts';
 import {joinKey, type KeyPath, splitKey} from './keys.ts';
 import {secretsInConfig} from './mask.ts';
 import {editConfig} from './yaml-edit.ts';
 
 const PRIVATE_MODE = 0o600;
+
+/** Encodes `text` the way `original` was saved, or as UTF-8 where it would not read back from that encoding. */
+function encodeLike(original: Buffer, text: string, path: string): Buffer {
+  const encode = encoderLike(original);
+  if (!encode) {
+    throw new UsageError('damaged_text', `Nothing was changed: ${path} has bytes that would not survive an edit.`, {
+      suggestion: 'Open it in an editor, and save it as UTF-8.',
+    });
+  }
+  const bytes = encode(text);
+  return bytes && decodeText(bytes) === text ? bytes : Buffer.from(text);
+}
 
 /** Rewrites a file as it is now, while other writers wait. Tells whether anything changed. */
 function rewrite(path: string, edit: (text: string) => string): Promise<boolean> {
@@ -20,7 +31,7 @@ function rewrite(path: string, edit: (text: string) => string): Promise<boolean>
     const bytes = readHomeFile(path);
     const before = decodeText(bytes);
     const after = edit(before);
-    if (after !== before) writeFileAtomic(path, encodeLike(bytes, after), {mode: PRIVATE_MODE});
+    if (after !== before) writeFileAtomic(path, encodeLike(bytes, after, path), {mode: PRIVATE_MODE});
     return after !== before;
   });
 }

@@ -1,8 +1,8 @@
 import {isDeepStrictEqual} from 'node:util';
 import {type Document, isMap, isNode} from 'yaml';
+import {lineEnding} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {type ConfigFile, parseConfig} from './config-file.ts';
-import {lineEndingOf} from './encoding.ts';
 import {isBlank, isSection, joinKey, type KeyPath, type Section, valueAt} from './keys.ts';
 import {findObstacle, shorthandKey} from './spellings.ts';
 import {RENDERING, spliceYaml} from './yaml-splice.ts';
@@ -41,7 +41,7 @@ function reformat(text: string, {document}: ConfigFile, name: string, wanted: un
   if (!isMap(copy.contents)) copy.contents = copy.createNode({});
   if (value === undefined) copy.delete(name);
   else copy.set(name, copy.createNode(value));
-  return copy.toString(RENDERING).replace(/\r?\n/g, lineEndingOf(text));
+  return copy.toString(RENDERING).replace(/\r?\n/g, lineEnding(text));
 }
 
 /** Changes one key in the text of `config.yaml`. No result is returned before it has been read back. */

@@ -12,7 +12,7 @@ import {
   stringify,
   type YAMLMap,
 } from 'yaml';
-import {lineEndingOf} from './encoding.ts';
+import {lineEnding} from '../kit/text.ts';
 import {type KeyPath, valueAt} from './keys.ts';
 
 type Entry = Pair<ParsedNode, ParsedNode | null>;
@@ -46,7 +46,7 @@ class Source {
 
   constructor(text: string) {
     this.#text = text;
-    this.#eol = lineEndingOf(text);
+    this.#eol = lineEnding(text);
     this.#indent = /^( +)[^\s#]/m.exec(text)?.[1]?.length ?? 2;
   }
 

@@ -17,7 +17,8 @@ import {
 import {homedir} from 'node:os';
 import {basename, dirname, isAbsolute, join, relative, sep} from 'node:path';
 import {errorCode, HermesError} from '../protocol/errors.ts';
-import {decodeText, groupDigits} from './text.ts';
+import {decodeText} from './encoding.ts';
+import {groupDigits} from './text.ts';
 
 const isMissing = (error: unknown) => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 

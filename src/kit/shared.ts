@@ -14,6 +14,7 @@ export {liveHolder, newClaim} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
 export {editFile} from './editor.ts';
+export {decodeText, detectEncoding, encoderLike, streamDecoder} from './encoding.ts';
 export {findEphemeralState, requireLasting} from './ephemeral.ts';
 export {escapeByte, isEscaped, listFolder, nameFromBytes, onDisk} from './file-names.ts';
 export {expandHome, isInside, readBytesIfExists, resolveLinks} from './files.ts';
@@ -40,8 +41,6 @@ export {formatUsd, pickModel, smallModelSettings, withGenerate} from './provider
 export {sweepScratch} from './scratch.ts';
 export {defineSettings} from './settings.ts';
 export {
-  decodeText,
-  detectEncoding,
   groupDigits,
   head,
   mapStrings,

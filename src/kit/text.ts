@@ -53,36 +53,17 @@ export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.split("'").join("'\\''")}'`;
 }
 
-/** UTF-8 or a form of UTF-16, judged by the first bytes. */
-export function detectEncoding(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  if (first === 0xfe && second === 0xff) return 'utf-16be';
-  if (first && second === 0 && bytes.length % 2 === 0) return 'utf-16le';
-  if (first === 0 && second && bytes.length % 2 === 0) return 'utf-16be';
-  return 'utf-8';
-}
-
-/**
- * Decodes a text file however it was saved: UTF-8 or UTF-16, with or without a byte order mark,
- * else Windows-1252. Line endings are left as they are.
- */
-export function decodeText(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder(detectEncoding(bytes), {fatal: true}).decode(bytes);
-  } catch {
-    const lossy = new TextDecoder().decode(bytes);
-    // One damaged byte in a UTF-8 file must not garble all its other characters.
-    const hasUtf8 = /[\u0080-\ufffc]/.test(lossy);
-    // Streaming avoids a shortcut in some Node releases that reads this encoding as Latin-1.
-    return hasUtf8 ? lossy : new TextDecoder('windows-1252').decode(bytes, {stream: true});
-  }
-}
-
 /** A copy of JSON-like data in which each string has passed through `change`, such as `api.mask`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
   if (typeof value !== 'object' || value === null || 'toJSON' in value) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}
+
+/** The line ending that most of the text uses. */
+export function lineEnding(text: string): string {
+  if (!text.includes('\r')) return '\n';
+  if (!text.includes('\n')) return '\r';
+  return text.split('\r\n').length - 1 > (text.split('\n').length - 1) / 2 ? '\r\n' : '\n';
 }

@@ -117,6 +117,14 @@ test('a program in another language asks when it plainly deletes or overwrites s
   expect(await exceptions(ordinary, 'ordinary')).toEqual([]);
 });
 
+test('a script in Shift JIS hides no command in the second byte of a character', async () => {
+  const script = (command) =>
+    Buffer.from(`echo \x90\xdd\x92\xe8\x83\x74\x83\x40\x83\x43\x83\x8b\x83|${command}\n`, 'latin1');
+  const {exceptions} = project({'bad.sh': script('rm -rf ../other'), 'good.sh': script('cat')});
+  expect(await exceptions(['sh bad.sh'], 'dangerous')).toEqual([]);
+  expect(await exceptions(['sh good.sh'], 'ordinary')).toEqual([]);
+});
+
 test('an SQL file is judged by its statements', async () => {
   const {exceptions} = project({
     'wipe.sql': Buffer.from('\ufeff--start\r\nDROP TABLE users;\r\n', 'utf16le'),

@@ -89,7 +89,9 @@ test.each([
   ['mixed endings', 'a\r\nb\nc\r\nd\n', 'a\nb\nc', 'a\nB\nc', 'a\r\nB\nc\r\nd\n'],
   ['dollar signs', 'a X b', 'X', "$$ $& $'", "a $$ $& $' b"],
   ['a legacy byte', 'caf\xe9\nn=1\n', 'n=1', 'n=2', 'caf\xe9\nn=2\n'],
-  ['damaged UTF-8', '\xf0\x9f\x92\x80\xc3\xa9\xff\nn=1', 'n=1', 'é2', '\xf0\x9f\x92\x80\xc3\xa9\xff\n\xc3\xa92'],
+  ['damaged UTF-8', '\xf0\x9f\x92\x80\xc3\xa9\xff\nn=1', 'n=1', 'n=2', '\xf0\x9f\x92\x80\xc3\xa9\xff\nn=2'],
+  ['GBK', '\xd6\xd0\xce\xc4\nn=1', 'n=1', '你好', '\xd6\xd0\xce\xc4\n\xc4\xe3\xba\xc3'],
+  ['ASCII with a form feed', 'a\f\nn=1', 'n=1', 'é', 'a\f\n\xc3\xa9'],
   ['new text that holds the old', 'a\nb\n', 'a\n', 'a\na\n', 'a\na\nb\n'],
   ['only indentation', 'x\ny\n', 'x\ny', '  x\n  y', '  x\n  y\n'],
 ])('patch changes only the match, and only once: %s', async (_, before, oldText, newText, after) => {
@@ -99,6 +101,16 @@ test.each([
     await expect(bench.patch(oldText, newText, all)).rejects.toThrow(/already/);
     expect(bench.bytes('file').toString('latin1')).toBe(after);
   }
+});
+
+test.each([
+  ['a byte that no encoding has', 'caf\xe9 \x81 \xff\nn=1\n'],
+  ['UTF-8 that ends in half a character', 'n=1\n\xc3\xa9\xe4\xb8'],
+  ['UTF-16 that ends in half a character', '\xff\xfen\0=\x001\0\n'],
+])('patch refuses bytes that would not survive: %s', async (_, before) => {
+  const bench = patcher(Buffer.from(before, 'latin1'));
+  await expect(bench.patch('n=1', 'n=2')).rejects.toThrow('would not survive');
+  expect(bench.bytes('file').toString('latin1')).toBe(before);
 });
 
 test.each([
@@ -159,18 +171,21 @@ test('replace_all reports what it replaced and what it skipped', async () => {
   expect(bench.read('file')).toBe('users\nusers\nusers\n');
 });
 
-test('any bytes around a match survive', async () => {
+test('any bytes around a match survive, or the patch is refused', async () => {
+  let patched = 0;
   const bench = workbench();
   const byte = fc.oneof(fc.integer({min: 0x80, max: 0xfd}), fc.constantFrom(9, 10, 13, 32, 97));
   const bytes = fc.array(byte, {maxLength: 40}).map((list) => Buffer.from(list));
   await fc.assert(
     fc.asyncProperty(bytes, bytes, fc.stringMatching(/^[$&'`\\1b ]*$/), async (before, after, new_string) => {
       bench.write('file', Buffer.concat([before, Buffer.from('OLD'), after]));
-      await bench.call('patch', {path: 'file', old_string: 'OLD', new_string});
-      expect(bench.bytes('file')).toEqual(Buffer.concat([before, Buffer.from(new_string), after]));
+      const refusal = await bench.call('patch', {path: 'file', old_string: 'OLD', new_string}).then(() => '', String);
+      if (!refusal) patched++;
+      expect(bench.bytes('file')).toEqual(Buffer.concat([before, Buffer.from(refusal ? 'OLD' : new_string), after]));
     }),
     {seed: 1, numRuns: 150},
   );
+  expect(patched).toBeGreaterThan(50);
 });
 
 test('a line added under any indentation lands at its depth, once', () => {

@@ -24,8 +24,17 @@ test.each([
   expect(await read(content, args)).toEqual({content: expected});
 });
 
-test.each(['c4e3bac3', 'c3a9ff'])('text in an unknown encoding (%s) comes with a warning', async (hex) => {
-  expect((await read(Buffer.from(hex, 'hex'))).content).toContain('Some characters may be wrong');
+test.each(['cff0e8e2e5f22c20ece8f0', '636166c3a920ff0a'])(
+  'text in an unknown encoding (%s) comes with a warning',
+  async (hex) => {
+    expect((await read(Buffer.from(hex, 'hex'))).content).toContain('Some characters may be wrong');
+  },
+);
+
+test('GBK is read, and named', async () => {
+  expect((await read(Buffer.from('d6d0cec4', 'hex'))).content).toBe(
+    '1|中文\n[The file seems to be in gb18030, and was read so.]',
+  );
 });
 
 test('following the offsets gives every line once, within the limit', async () => {

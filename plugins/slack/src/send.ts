@@ -2,7 +2,7 @@ import {readFileSync, statSync} from 'node:fs';
 import {basename} from 'node:path';
 import {stripVTControlCharacters} from 'node:util';
 import {HermesError, UsageError} from 'hermes/kit';
-import {decodeText, describeError, detectEncoding, errorCode, errorMessage, plural} from 'hermes/shared';
+import {decodeText, describeError, errorCode, errorMessage, plural} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {toMrkdwn} from './mrkdwn.ts';
@@ -11,7 +11,7 @@ import {splitMessage} from './split.ts';
 export const MAX_TEXT_LENGTH = 100_000;
 const MAX_FILE_BYTES = 100_000_000;
 /** As for git, a NUL within this many bytes makes a file binary. */
-const BINARY_TEST_BYTES = 8000;
+const BINARY_TEST_LENGTH = 8000;
 
 export interface Upload {
   filename: string;
@@ -48,8 +48,10 @@ interface Post {
 function maskUpload({filename, file}: Upload, {mask}: Post, slack: Slack): Upload {
   const text = stripVTControlCharacters(decodeText(file));
   const masked = mask(text);
-  if (masked === text) return {filename, file};
-  if (detectEncoding(file) === 'utf-8' && file.subarray(0, BINARY_TEST_BYTES).includes(0)) {
+  if (masked === text || text.slice(0, BINARY_TEST_LENGTH).includes('\0')) {
+    // Binary data can pass for UTF-16, in which a key among its bytes would not show.
+    const raw = file.toString();
+    if (masked === text && mask(raw) === raw) return {filename, file};
     throw new UsageError('secret_in_file', `Cannot send ${filename}: it holds a secret, and a mask would damage it.`, {
       suggestion: 'Take the secret out, or send its content as text.',
     });

@@ -1,5 +1,6 @@
+import {decodeBuffer} from 'encoding-sniffer';
 import {HermesError, type ToolOutput} from 'hermes/kit';
-import {decodeText, errorMessage, head} from 'hermes/shared';
+import {detectEncoding, errorMessage, head} from 'hermes/shared';
 import {type Fetched, fetchPage, type WebContext} from './fetch.ts';
 import {toMarkdown} from './markdown.ts';
 
@@ -9,24 +10,16 @@ export interface ExtractArgs {
 }
 
 const NOTE_ROOM = 200;
+const DECLARED_WITHIN_BYTES = 4096;
 const ACCEPT = 'text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5';
 
 /** As browsers do: a byte order mark, then the header, then the page's own declaration. */
 export function decodePage({bytes, contentType}: Pick<Fetched, 'bytes' | 'contentType'>): string {
-  const start = bytes.toString('latin1', 0, 4096);
-  const declared = [
-    contentType.match(/charset=["']?([\w-]+)/i),
-    start.match(/<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)/i),
-  ];
-  for (const label of /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/.test(start) ? [] : declared) {
-    try {
-      // Streaming avoids a shortcut in some Node releases that reads Windows-1252 as Latin-1.
-      if (label) return new TextDecoder(label[1]).decode(bytes, {stream: true});
-    } catch {
-      // An unknown name says nothing.
-    }
-  }
-  return decodeText(bytes);
+  return decodeBuffer(bytes, {
+    transportLayerEncodingLabel: /charset=["']?([\w-]+)/i.exec(contentType)?.[1],
+    maxBytes: DECLARED_WITHIN_BYTES,
+    defaultEncoding: detectEncoding(bytes),
+  });
 }
 
 function addressOf(text: string): string {

@@ -1,9 +1,9 @@
 import type {IncomingMessage} from 'node:http';
 import {setTimeout} from 'node:timers/promises';
 import {HermesError} from '../../protocol/errors.ts';
+import {decodeText} from '../encoding.ts';
 import type {Profile} from '../profile.ts';
 import {readAtMost} from '../streams.ts';
-import {decodeText} from '../text.ts';
 import {type FetchOptions, formatBytes} from './download.ts';
 import {type GetOptions, httpGet} from './request.ts';
 

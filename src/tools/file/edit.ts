@@ -1,13 +1,14 @@
 import {createTwoFilesPatch, FILE_HEADERS_ONLY} from 'diff';
-import {head, plural} from '../../kit/text.ts';
+import {decodeText, detectEncoding, encoderLike} from '../../kit/encoding.ts';
+import {head, lineEnding, plural} from '../../kit/text.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {countMasks} from '../masking.ts';
 import {type FileEntry, formatSize} from './disk.ts';
-import {BOM, decode, detectEncoding, encode, lineEnding} from './encoding.ts';
 import {openEntry} from './open-entry.ts';
 import {replaceText} from './replace.ts';
 import {findUnseen, markPatched, markSeen, type Unseen} from './seen.ts';
+import {isBinary} from './text.ts';
 
 export interface WriteArgs {
   path: string;
@@ -51,10 +52,9 @@ function loadText(entry: FileEntry) {
   if (entry.existing().size > MAX_EDITED_BYTES) throw refusal(`is over ${formatSize(MAX_EDITED_BYTES)}`);
   const bytes = entry.read();
   const encoding = detectEncoding(bytes);
-  if (!encoding) throw refusal('is a binary file');
-  const text = decode(bytes, encoding);
-  const bom = text.startsWith(BOM) ? BOM : '';
-  return {bytes, encoding, bom, text: text.slice(bom.length)};
+  const text = decodeText(bytes, encoding);
+  if (isBinary(text)) throw refusal('is a binary file');
+  return {bytes, encoding, text, encode: encoderLike(bytes, encoding)};
 }
 
 function refuseNewMasks(before: string, after: string): void {
@@ -82,19 +82,21 @@ function describeUnseen(unseen: Unseen): string {
 function planWrite({content}: WriteArgs, entry: FileEntry, context: ToolContext): Change {
   const old = entry.stats && loadText(entry);
   let after = content.toWellFormed();
-  if (old?.bom && after.startsWith(BOM)) after = after.slice(1);
+  // A file that has a byte order mark keeps it, and must not gain a second.
+  if (old?.encode?.('')?.length) after = after.replace(/^\ufeff/, '');
   const ending = lineEnding(old?.text ?? '');
   if (ending !== '\n') after = after.replace(/\r?\n/g, ending);
   refuseNewMasks(old?.text ?? '', after);
 
-  const inOldEncoding = old && encode(old.bom + after, old.encoding);
+  const inOldEncoding = old?.encode?.(after);
   const bytes = inOldEncoding ?? Buffer.from(after);
   // Nothing is lost when the file is blank, or stays as it is.
   const unseen = old?.text.trim() && old.text !== after && findUnseen(context, entry.path, old.bytes, old.text);
   if (unseen) throw new HermesError('not_seen', `Nothing was changed: ${entry.name} ${describeUnseen(unseen)}.`);
 
   const lines = plural(after ? content.replace(/\n$/, '').split('\n').length : 0, 'line');
-  const note = old && !inOldEncoding ? ` It is now UTF-8, since ${old.encoding} lacks some of its characters.` : '';
+  const why = old?.encode ? `${old.encoding} lacks some of its characters` : 'its encoding was damaged or unknown';
+  const note = old && !inOldEncoding ? ` It is now UTF-8, since ${why}.` : '';
   const report = `${entry.stats ? 'Replaced' : 'Created'} ${entry.name} (${lines}).${note}`;
   const remember = () => markSeen(context.session, entry.path, bytes);
   return {entry, before: old?.text ?? '', after, bytes, report, remember};
@@ -102,11 +104,15 @@ function planWrite({content}: WriteArgs, entry: FileEntry, context: ToolContext)
 
 function planPatch(args: PatchArgs, entry: FileEntry, context: ToolContext): Change {
   const old = loadText(entry);
+  if (!old.encode) {
+    const reason = `${entry.name} has bytes that are not ${old.encoding}, and they would not survive an edit`;
+    throw new HermesError('damaged_text', `Nothing was changed: ${reason}. Change it in the terminal.`);
+  }
   const oldText = args.old_string.toWellFormed();
   const newText = args.new_string.toWellFormed();
   const {text, summary} = replaceText(old.text, {oldText, newText, all: args.replace_all ?? false}, context.mask);
   refuseNewMasks(old.text, text);
-  const bytes = encode(old.bom + text, old.encoding);
+  const bytes = old.encode(text);
   if (!bytes) {
     const reason = `${entry.name} is not Unicode, and its encoding (read as ${old.encoding}) lacks a character of new_string`;
     throw new HermesError('not_encodable', `Nothing was changed: ${reason}.`);

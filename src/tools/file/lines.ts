@@ -1,4 +1,5 @@
-import {type Encoding, lineEnding} from './encoding.ts';
+import {streamDecoder} from '../../kit/encoding.ts';
+import {lineEnding} from '../../kit/text.ts';
 
 export interface Line {
   text: string;
@@ -8,21 +9,25 @@ export interface Line {
 
 /** Splits a stream of bytes into lines, and holds at most `longest` characters of each. */
 export class LineSplitter {
-  readonly encoding: Encoding;
-  readonly #decoder: InstanceType<typeof TextDecoder>;
+  readonly encoding: string;
+  readonly #decoder: ReturnType<typeof streamDecoder>;
   readonly #longest: number;
   #separator: string | undefined;
   #text = '';
   #length = 0;
 
-  constructor(encoding: Encoding, longest: number) {
+  constructor(encoding: string, longest: number) {
     this.encoding = encoding;
-    this.#decoder = new TextDecoder(encoding);
+    this.#decoder = streamDecoder(encoding);
     this.#longest = longest;
   }
 
-  *push(chunk: Buffer): Generator<Line> {
-    const text = this.#decoder.decode(chunk, {stream: true});
+  push(chunk: Buffer): Generator<Line> {
+    return this.#split(this.#decoder.write(chunk));
+  }
+
+  *#split(text: string): Generator<Line> {
+    if (!text) return;
     this.#separator ??= lineEnding(text).slice(-1);
     let start = 0;
     for (let end = text.indexOf(this.#separator); end >= 0; end = text.indexOf(this.#separator, start)) {
@@ -33,10 +38,10 @@ export class LineSplitter {
     this.#append(text.slice(start));
   }
 
-  /** The last line, if no line ending follows it. */
+  /** What the decoder held back, and the last line if no line ending follows it. */
   end(): Line[] {
-    this.#append(this.#decoder.decode());
-    return this.#length > 0 ? [this.#take()] : [];
+    const lines = [...this.#split(this.#decoder.end() ?? '')];
+    return this.#length > 0 ? [...lines, this.#take()] : lines;
   }
 
   #append(text: string): void {

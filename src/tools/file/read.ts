@@ -1,14 +1,15 @@
+import {decodeText, detectEncoding} from '../../kit/encoding.ts';
 import {imageFrom, imageType, MAX_IMAGE_BYTES} from '../../kit/images.ts';
 import {head, plural} from '../../kit/text.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {MASK_MARGIN, maskBeforeCut} from '../masking.ts';
 import {type FileEntry, formatSize} from './disk.ts';
-import {detectEncoding} from './encoding.ts';
 import {type Line, LineSplitter} from './lines.ts';
 import {openEntry} from './open-entry.ts';
 import {fitting, NOTE_ROOM, pageOf} from './paging.ts';
 import {type LineRange, markRead, startDigest} from './seen.ts';
+import {isBinary} from './text.ts';
 
 export interface ReadArgs {
   path: string;
@@ -77,9 +78,18 @@ export async function readFile(args: ReadArgs, context: ToolContext): Promise<st
     const ranges = rangesOf(shown.flatMap((_, index) => (cut[index] === masked[index] ? [first + index] : [])));
     await markRead(context, entry.path, {digest: hash.digest('base64'), lines: total, ranges});
   }
-  // Western text has no long runs of accented letters; GBK or Shift JIS read as Windows-1252 does.
-  const garbled = splitter?.encoding === 'windows-1252' ? /[\u0080-\uffff]{4}/ : /\ufffd/;
-  return garbled.test(text) ? `${text}\n[Some characters may be wrong: the encoding is unknown or damaged.]` : text;
+  return text + encodingNote(text, splitter?.encoding ?? 'utf-8');
+}
+
+/** Western text has no long runs of accented letters. Cyrillic, or UTF-8 with a damaged byte, read as such has. */
+const MISREAD_AS_WESTERN = /[\u0080-\uffff]{4}|[ÂÃâ][\u0080-\u00bf€]/;
+
+function encodingNote(text: string, encoding: string): string {
+  const isWestern = encoding === 'windows-1252';
+  if (text.includes('\ufffd') || (isWestern && MISREAD_AS_WESTERN.test(text))) {
+    return '\n[Some characters may be wrong: the encoding is unknown or damaged.]';
+  }
+  return isWestern || encoding.startsWith('utf-') ? '' : `\n[The file seems to be in ${encoding}, and was read so.]`;
 }
 
 function rangesOf(lineNumbers: number[]): LineRange[] {
@@ -94,7 +104,7 @@ function rangesOf(lineNumbers: number[]): LineRange[] {
 
 function textEncoding(entry: FileEntry, start: Buffer) {
   const encoding = detectEncoding(start);
-  if (encoding) return encoding;
+  if (!isBinary(decodeText(start, encoding))) return encoding;
   throw new HermesError('binary_file', `${entry.name} is a binary file (${formatSize(entry.existing().size)}).`);
 }
 

@@ -1,7 +1,6 @@
-import {plural} from '../../kit/text.ts';
+import {lineEnding, plural} from '../../kit/text.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {countMasks} from '../masking.ts';
-import {lineEnding} from './encoding.ts';
 import {fitLines, looseOccurrences, occurrences, type Span, squeeze} from './loose-match.ts';
 import {nearestText} from './nearest.ts';
 

@@ -1,5 +1,6 @@
 import {basename, dirname, join} from 'node:path';
-import {decodeText, head, tail} from '../../kit/text.ts';
+import {decodeText} from '../../kit/encoding.ts';
+import {head, tail} from '../../kit/text.ts';
 import type {ToolContext} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {MASK_MARGIN, maskBeforeCut} from '../masking.ts';

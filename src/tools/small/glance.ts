@@ -1,10 +1,11 @@
+import {decodeText} from '../../kit/encoding.ts';
 import {plural} from '../../kit/text.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
-import {BOM, decode, detectEncoding} from '../file/encoding.ts';
 import {openEntry} from '../file/open-entry.ts';
 import {fitting, NOTE_ROOM} from '../file/paging.ts';
 import {readFile} from '../file/read.ts';
 import {markSeen} from '../file/seen.ts';
+import {isBinary} from '../file/text.ts';
 
 const MOST_PATHS = 40;
 /** Of a file that is too long to show whole. */
@@ -22,15 +23,11 @@ export async function glance(path: string, mostLines: number, context: ToolConte
   const stats = entry.existing();
   if (stats.isDirectory()) return listPaths(path, context);
   const bytes = stats.size > 0 && stats.size <= LARGEST_COUNTED ? entry.read() : undefined;
-  const encoding = bytes && detectEncoding(bytes);
-  if (!bytes || !encoding) return readFile({path, limit: SAMPLE_LINES}, context);
+  const text = bytes && decodeText(bytes);
+  if (!bytes || !text || isBinary(text)) return readFile({path, limit: SAMPLE_LINES}, context);
 
-  const text = decode(bytes, encoding);
   const masked = context.mask(text);
-  const lines = masked
-    .replace(BOM, '')
-    .replace(/\r?\n$/, '')
-    .split(/\r?\n/);
+  const lines = masked.replace(/\r?\n$/, '').split(/\r?\n/);
   const room = context.outputLimit - NOTE_ROOM;
   if (lines.length <= mostLines && masked.length <= room) {
     if (masked === text) await markSeen(context.session, entry.path, bytes);

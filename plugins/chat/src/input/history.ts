@@ -14,8 +14,7 @@ function readEnd(path: string): string {
     const {size} = fstatSync(file);
     const bytes = Buffer.alloc(Math.min(size, READ_BYTES));
     readSync(file, bytes, 0, bytes.length, size - bytes.length);
-    const text = decodeText(bytes);
-    return size > bytes.length ? text.slice(text.indexOf('\n#')) : text;
+    return decodeText(size > bytes.length ? bytes.subarray(bytes.indexOf('\n#')) : bytes);
   } finally {
     closeSync(file);
   }

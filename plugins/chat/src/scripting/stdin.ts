@@ -1,7 +1,7 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
 import {readAtMost, UsageError} from 'hermes/kit';
-import {detectEncoding} from 'hermes/shared';
+import {detectEncoding, streamDecoder} from 'hermes/shared';
 import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;
@@ -45,15 +45,15 @@ export async function readStdin(signal: AbortSignal, wayOut: string): Promise<Bu
 
 /** Each line that is not blank, as soon as it has arrived. */
 export async function* stdinGoals(signal: AbortSignal): AsyncGenerator<Prompt> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let decoder: ReturnType<typeof streamDecoder> | undefined;
   let pending = '';
   for await (const chunk of stdinChunks(signal)) {
-    decoder ??= new TextDecoder(detectEncoding(chunk));
-    const [first = '', ...others] = decoder.decode(chunk, {stream: true}).split(/[\r\n]/);
+    decoder ??= streamDecoder(detectEncoding(chunk));
+    const [first = '', ...others] = decoder.write(chunk).split(/[\r\n]/);
     const lines = [pending + first, ...others];
     if (lines.some((line) => line.length > MAX_INPUT_BYTES)) throw tooLarge('A line on stdin');
     pending = lines.pop() ?? '';
     for (const line of lines) if (line.trim()) yield {text: line.trim()};
   }
-  if (pending.trim()) yield {text: pending.trim()};
+  for (const line of (pending + (decoder?.end() ?? '')).split(/[\r\n]/)) if (line.trim()) yield {text: line.trim()};
 }

@@ -1,6 +1,6 @@
 import {basename} from 'node:path';
 import {type Effect, HermesError, type ToolContext, type ToolOutput} from 'hermes/kit';
-import {decodeText} from 'hermes/shared';
+import {decodeText, encoderLike} from 'hermes/shared';
 import {loadCatalog} from '../library/catalog.ts';
 import {addSkill, checkRemovable, freeFolder, removeSkill, withInventory} from '../library/changes.ts';
 import {diffTrees} from '../library/diff.ts';
@@ -53,6 +53,7 @@ function need(args: ManageArgs, key: 'content' | 'file_path' | 'file_content' | 
 function patched(file: TreeFile, args: ManageArgs): string {
   const text = decodeText(file.bytes);
   if (text.includes('\0')) throw refusal('the file is binary');
+  if (!encoderLike(file.bytes)) throw refusal('the file has bytes that would not survive an edit');
   const asInFile = (part: string) => part.replace(/\r?\n/g, text.includes('\r\n') ? '\r\n' : '\n');
   const old = asInFile(need(args, 'old_string'));
   const pieces = old ? text.split(old) : [];

@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs';
+import {decodeText} from 'hermes/shared';
 
 /** The part of onnxruntime-node that is used. It is fetched on first use, so its own types are not at hand. */
 export interface Tensor {
@@ -25,4 +26,4 @@ export const openSession = (onnx: Onnx, path: string) => onnx.InferenceSession.c
 export const integers = (onnx: Onnx, values: number[], dims = [1, values.length]) =>
   new onnx.Tensor('int64', BigInt64Array.from(values, BigInt), dims);
 
-export const readJson = <T>(path: string): T => JSON.parse(readFileSync(path, 'utf8').replace(/^\ufeff/, ''));
+export const readJson = <T>(path: string): T => JSON.parse(decodeText(readFileSync(path)));

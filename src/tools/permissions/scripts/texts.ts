@@ -1,11 +1,17 @@
 import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs';
-import {decodeText} from '../../../kit/text.ts';
+import {decodeText, detectEncoding} from '../../../kit/encoding.ts';
 import {realPath} from '../places.ts';
 import {ANYTHING, DOWNLOADED} from '../shell/argument.ts';
 
 /** Only so much of the start of a file is judged. */
 const MAX_BYTES = 1_000_000;
 const SNIFFED_BYTES = 512;
+
+/** A shell acts on a `|` even where GBK or Shift JIS would take it for the second byte of a character. */
+function decodeScript(bytes: Buffer): string {
+  const encoding = detectEncoding(bytes);
+  return decodeText(bytes, encoding.startsWith('utf-16') ? encoding : 'utf-8');
+}
 
 /** Undefined for anything but a text file that can be read. Opening a named pipe must not wait for its writer. */
 function readStart(path: string): string | undefined {
@@ -16,7 +22,7 @@ function readStart(path: string): string | undefined {
     if (!stats.isFile()) return undefined;
     for (const size of [SNIFFED_BYTES, MAX_BYTES]) {
       const bytes = Buffer.allocUnsafe(Math.min(size, stats.size));
-      const text = decodeText(bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0)));
+      const text = decodeScript(bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0)));
       if (size === SNIFFED_BYTES && text.includes('\0')) return undefined;
       if (size >= stats.size || size === MAX_BYTES) return text.replaceAll('\r\n', '\n');
     }
