@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import {Config, type Interfaces, Plugin, settings} from '@oclif/core';
 import {misspeltPlugins} from '../config/disabled-names.ts';
 import {refuseIdleGuards} from '../config/idle-guards.ts';
+import {pluginFolderOf} from '../config/location.ts';
 import type {Host} from '../kit/host.ts';
 import {shortPluginName} from '../kit/plugins.ts';
 import type {Profile} from '../kit/profile.ts';
@@ -18,8 +19,6 @@ export interface BuiltPackage {
 
 /** It holds the commands that enable the others. */
 export const MANAGER_PLUGIN = '@hermes/plugins';
-
-export const pluginFolderOf = (home: string) => join(home, 'node-plugins');
 
 async function loadBuilt(root: string, {folder, pjson, manifest}: BuiltPackage): Promise<Plugin> {
   // oclif searches the disk for any package but a root, and has no option for a manifest that is at hand.

@@ -1,10 +1,10 @@
 import {existsSync} from 'node:fs';
 import {join, resolve} from 'node:path';
 import {type Interfaces, Plugin} from '@oclif/core';
+import {pluginFolderOf} from '../config/location.ts';
 import {readTextIfExists} from '../kit/files.ts';
 import {oneLine} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
-import {pluginFolderOf} from './load-config.ts';
 
 /** A plugin that the user installed or linked. Without `plugin` or `problem`, it is disabled. */
 export interface OwnPlugin {

@@ -67,3 +67,5 @@ export function locateProfile({name, env}: {name: string | undefined; env: Envir
   if (namesProfile) return profileAt(root, basename(folder));
   return parentHome(env) === root ? profileAt(root, DEFAULT_PROFILE) : activeProfile(root);
 }
+
+export const pluginFolderOf = (home: string) => join(home, 'node-plugins');

@@ -2,10 +2,9 @@ import {join} from 'node:path';
 import {resolveLinks} from '../kit/files.ts';
 import {oneLine} from '../kit/text.ts';
 import {isHermesError, UsageError} from '../protocol/errors.ts';
-import type {FileProfile} from './profile.ts';
 import {isSecretName} from './secret-names.ts';
-import type {TrustRequest} from './trust.ts';
-import {projectMaySet} from './variables.ts';
+import type {Trust, TrustRequest} from './trust.ts';
+import {projectMaySet, type Variables} from './variables.ts';
 
 /** One answer covers the file, whatever keys it holds later. Undefined when Hermes could use nothing in it. */
 export function keysRequest(cwd: string, values: ReadonlyMap<string, string>): TrustRequest | undefined {
@@ -18,8 +17,14 @@ export function keysRequest(cwd: string, values: ReadonlyMap<string, string>): T
   return {file, terms: 'keys', description};
 }
 
+interface KeyHolder {
+  variables: Pick<Variables, 'withheld'>;
+  trust: Pick<Trust, 'answerTo'>;
+  keysRequest(): TrustRequest | undefined;
+}
+
 /** When something is not configured because the project's keys are not trusted, the error says so. */
-export function explainWithheldKeys(error: unknown, profile: FileProfile): unknown {
+export function explainWithheldKeys(error: unknown, profile: KeyHolder): unknown {
   const {variables} = profile;
   const isForWantOfKey =
     isHermesError(error) && /not_configured$|key_missing$|^(unset_variable|not_set)$/.test(error.code);

@@ -1,8 +1,8 @@
 import type {Config} from '@oclif/core';
 import {hasSwitch, type Invocation, parseInvocation} from '../cli/arguments.ts';
-import {configForProfile, MANAGER_PLUGIN, pluginFolderOf, printWarnings} from '../cli/load-config.ts';
+import {configForProfile, MANAGER_PLUGIN, printWarnings} from '../cli/load-config.ts';
 import type {ProcessHost} from '../cli/process-host.ts';
-import {locateProfile} from '../config/location.ts';
+import {locateProfile, pluginFolderOf} from '../config/location.ts';
 import {openProfile} from '../config/profile.ts';
 import {hostOf} from '../kit/host.ts';
 

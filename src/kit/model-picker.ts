@@ -3,6 +3,7 @@ import {ask, canAsk} from './prompts.ts';
 import type {ModelCatalog} from './providers.ts';
 import {inert} from './text.ts';
 
+/** Lets a person at a terminal search the catalog. Resolves with text for `ModelCatalog.resolve`. */
 export async function pickModel(catalog: ModelCatalog, warn: (problem: string) => void): Promise<string> {
   if (!canAsk()) {
     throw new UsageError('usage', 'No model is named, and there is no terminal to pick one on.', {

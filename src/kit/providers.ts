@@ -117,8 +117,3 @@ export function formatUsd(amount: number): string {
   const digits = fraction.replace(/0+$/, '');
   return `$${groupDigits(Number(whole))}${digits && `.${digits.padEnd(2, '0')}`}`;
 }
-
-/** Lets a person at a terminal search the catalog. Resolves with text for `ModelCatalog.resolve`. */
-export async function pickModel(catalog: ModelCatalog, warn: (problem: string) => void): Promise<string> {
-  return (await import('./model-picker.ts')).pickModel(catalog, warn);
-}

@@ -37,7 +37,7 @@ export {shortPluginName} from './plugins.ts';
 export {gitRoot, projectFolders} from './project.ts';
 export {lazy, unlessAborted} from './promises.ts';
 export {canAsk} from './prompts.ts';
-export {formatUsd, pickModel, smallModelSettings, withGenerate} from './providers.ts';
+export {formatUsd, smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
 export {defineSettings} from './settings.ts';
 export {
@@ -54,3 +54,4 @@ export {displayWidth, graphemes, graphemeWidth} from './width.ts';
 
 export const loadProxy = () => import('./proxy.ts');
 export const runGit: typeof import('./git.ts').runGit = async (...args) => (await import('./git.ts')).runGit(...args);
+export const loadModelPicker = () => import('./model-picker.ts');

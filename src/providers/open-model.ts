@@ -6,7 +6,8 @@ import {aliasEntries, resolveAlias} from './aliases.ts';
 import {pickProvider} from './auto.ts';
 import {withFacts} from './catalog/with-facts.ts';
 import {configuredProvider} from './configured.ts';
-import {ADDRESS_FIELDS, defaultModelOf, type Entry, entryProvider, providerEntries, textField} from './entries.ts';
+import {ADDRESS_FIELDS, defaultModelOf, type Entry, providerEntries, textField} from './entries.ts';
+import {entryProvider} from './entry-provider.ts';
 import {modelSettings} from './settings.ts';
 import {answersTo, normalName, SIGN_IN_PROVIDERS} from './vendors.ts';
 

@@ -14,7 +14,8 @@ type Handlers = {[M in Method]: (params: Params<M>) => Results[M] | Promise<Resu
 
 /** The core's side of the protocol. */
 export function createCoreMethods(services: Services) {
-  const {sessions} = services;
+  // Only this function adds to the map, so it may use all of each session.
+  const sessions = services.sessions as Map<string, Session>;
 
   const announced = (session: Session) => {
     sessions.set(session.id, session);

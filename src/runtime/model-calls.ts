@@ -6,7 +6,7 @@ import type {BrokenAttempt, Model, ModelChoice, ModelEvent, ModelReply} from '..
 import {openModel} from '../providers/index.ts';
 import {modelSettings} from '../providers/settings.ts';
 import type {Services} from './services.ts';
-import type {Session} from './session.ts';
+import type {SessionView} from './session-view.ts';
 
 /** The chosen model inside the plugins' wrappers, with their say before and after each call. */
 export async function openWrappedModel(services: Services, choice: ModelChoice) {
@@ -35,13 +35,13 @@ export async function openWrappedModel(services: Services, choice: ModelChoice) 
 }
 
 /** Saves a model call with its session, together with any message that it brought. */
-export async function recordCall(session: Session, reply: ModelReply, purpose: string): Promise<void> {
+export async function recordCall(session: SessionView, reply: ModelReply, purpose: string): Promise<void> {
   const {message, usage, costUsd} = reply;
   const origin = message.origin ?? {provider: session.setup.model.provider, model: session.setup.model.name};
   await saveUsage(session, {...origin, usage, costUsd}, purpose, purpose === 'chat' ? message : undefined);
 }
 
-async function saveUsage(session: Session, call: BrokenAttempt, purpose: string, message?: ModelReply['message']) {
+async function saveUsage(session: SessionView, call: BrokenAttempt, purpose: string, message?: ModelReply['message']) {
   const {provider, model, usage, costUsd} = call;
   await session.append(...(message ? [{kind: 'message', message} as const] : []), {
     kind: 'usage',
@@ -67,7 +67,7 @@ export function noticeOf(event: ModelEvent): {code: string; text: string} | unde
 async function sideModel(
   services: Services,
   {purpose, choice: given}: SideTask,
-  session: Session | undefined,
+  session: SessionView | undefined,
 ): Promise<Model> {
   const {profile} = services;
   const configured = (key: string) => {

@@ -9,8 +9,8 @@ import {terminalSettings} from '../tools/terminal/settings.ts';
 import {lastPrefix} from './prefix.ts';
 import type {Services} from './services.ts';
 import {type ClientLimits, Session, traitsOf} from './session.ts';
-import type {SessionSetup} from './session-setup.ts';
 import {chooseTools} from './session-tools.ts';
+import type {SessionSetup} from './session-view.ts';
 import {localModelOf, resolveSetupOf} from './stay-local.ts';
 import {unsavedLog} from './unsaved-log.ts';
 

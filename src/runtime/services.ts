@@ -11,7 +11,7 @@ import {Lifecycle} from './lifecycle.ts';
 import {Masks} from './masks.ts';
 import {Questions} from './questions.ts';
 import {Registry} from './registry.ts';
-import type {Session} from './session.ts';
+import type {SessionView} from './session-view.ts';
 
 export interface ServiceOptions {
   profile: Profile;
@@ -26,7 +26,7 @@ export class Services {
   readonly profile: Profile;
   readonly cwd: string;
   readonly hermesCommand: ServiceOptions['hermesCommand'];
-  readonly sessions = new Map<string, Session>();
+  readonly sessions = new Map<string, SessionView>();
   readonly now: () => Date;
   readonly registry = new Registry();
   readonly events = new EventBus();

@@ -2,30 +2,13 @@ import {coerce} from '../config/coerce.ts';
 import type {FileProfile} from '../config/profile.ts';
 import {explainWithheldKeys} from '../config/project-keys.ts';
 import {UsageError} from '../protocol/errors.ts';
-import type {Model, ModelChoice} from '../protocol/model.ts';
-import type {PermissionMode} from '../protocol/permissions.ts';
+import type {ModelChoice} from '../protocol/model.ts';
 import type {SessionOptions} from '../protocol/requests.ts';
 import {requireKnownToolsets} from '../tools/toolsets.ts';
 import {openWrappedModel} from './model-calls.ts';
 import type {Services} from './services.ts';
+import type {SessionSetup} from './session-view.ts';
 import {agentSettings} from './settings.ts';
-
-export interface SessionSetup {
-  cwd: string;
-  choice: ModelChoice;
-  model: Model;
-  /** Undefined follows the profile, as does `maxTurns`. */
-  toolsets: string[] | undefined;
-  maxTurns: number | undefined;
-  instructions: string | undefined;
-  permissions: PermissionMode;
-  /** Grows when the user approves something for the session. */
-  allow: string[];
-  ignoreRules: boolean;
-  interactive: boolean;
-  /** Settings that the client overrides, by key. */
-  settings: Record<string, unknown>;
-}
 
 /** A client's options, checked and laid over what the session had. */
 export async function resolveSetup(

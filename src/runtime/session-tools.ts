@@ -6,17 +6,24 @@ import {errorMessage, UsageError} from '../protocol/errors.ts';
 import {bridgeTools} from '../tools/deferred.ts';
 import {forSmallModel, SMALL_TOOLS} from '../tools/small/tools.ts';
 import {checkTool, isSelected, type RegisteredTool} from '../tools/toolsets.ts';
-import type {Session} from './session.ts';
+import type {Services} from './services.ts';
+import type {SessionView} from './session-view.ts';
 import {agentSettings} from './settings.ts';
 import {isAlwaysSent, toolsetSelector} from './tool-switches.ts';
 
-function selector({services: {profile}, setup}: Session): (toolset: string) => boolean {
+interface ToolOwner extends SessionView {
+  services: Services;
+  tools: RegisteredTool[];
+  ownTools: readonly RegisteredTool[];
+}
+
+function selector({services: {profile}, setup}: ToolOwner): (toolset: string) => boolean {
   const {toolsets} = setup;
   return toolsets ? (toolset) => isSelected(toolset, toolsets, []) : toolsetSelector(profile);
 }
 
 /** Sorted by name, so that the order in which plugins loaded never changes a request. */
-export function chooseTools(session: Session, fromSources: readonly RegisteredTool[] = []): RegisteredTool[] {
+export function chooseTools(session: ToolOwner, fromSources: readonly RegisteredTool[] = []): RegisteredTool[] {
   const {registry, profile} = session.services;
   const isWanted = selector(session);
   const disabled = profile.get(agentSettings.disabledTools);
@@ -33,7 +40,7 @@ export function chooseTools(session: Session, fromSources: readonly RegisteredTo
 }
 
 /** A client that gives a session a tool wants it offered, whichever toolsets are on. */
-export function checkOwnTools({services}: Session, tools: readonly ToolDefinition[]): RegisteredTool[] {
+export function checkOwnTools({services}: ToolOwner, tools: readonly ToolDefinition[]): RegisteredTool[] {
   return tools.map((tool, index) => {
     try {
       checkTool(tool);
@@ -48,13 +55,13 @@ export function checkOwnTools({services}: Session, tools: readonly ToolDefinitio
 }
 
 /** Each further tool costs a small model some of its skill, so it gets only those that someone has asked for. */
-function suitsSmallModel({services, setup}: Session, tool: RegisteredTool): boolean {
+function suitsSmallModel({services, setup}: ToolOwner, tool: RegisteredTool): boolean {
   if (tool.name in SMALL_TOOLS || tool.essential || isAlwaysSent(services.profile, tool)) return true;
   return !['terminal', 'file'].includes(tool.toolset) && setup.toolsets?.includes(tool.toolset) === true;
 }
 
 /** Asks the sources whose toolsets the session has. One that fails is reported, and the run goes on. */
-export async function toolsFromSources(session: Session, signal: AbortSignal): Promise<RegisteredTool[]> {
+export async function toolsFromSources(session: ToolOwner, signal: AbortSignal): Promise<RegisteredTool[]> {
   const isWanted = selector(session);
   const sources = session.services.registry.all('tool source').filter(({toolsets}) => toolsets.some(isWanted));
   const lists = sources.map(async ({name, tools, toolsets}) => {
@@ -80,7 +87,7 @@ const rank = ({name}: RegisteredTool) =>
   LISTED_FIRST.includes(name) ? LISTED_FIRST.indexOf(name) : LISTED_FIRST.length;
 
 /** What a request lists in full, and everything that the model may call. */
-export function offerTools(session: Session): {listed: ToolDefinition[]; callable: ToolDefinition[]} {
+export function offerTools(session: ToolOwner): {listed: ToolDefinition[]; callable: ToolDefinition[]} {
   const view = session.forPlugins();
   const isDeferred = ({name, toolset, deferred}: RegisteredTool) =>
     (typeof deferred === 'function' ? deferred(view) : deferred) &&

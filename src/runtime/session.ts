@@ -13,8 +13,8 @@ import {type DeniedCall, type Response, type SessionState, sessionBusy} from '..
 import type {Entry, SessionLog, SessionTraits, UsageEntry} from '../protocol/sessions.ts';
 import {type RegisteredTool, toolsetsOf} from '../tools/toolsets.ts';
 import type {Services} from './services.ts';
-import type {SessionSetup} from './session-setup.ts';
 import {checkOwnTools, chooseTools} from './session-tools.ts';
+import type {SessionSetup, SessionView} from './session-view.ts';
 import {localModelOf} from './stay-local.ts';
 
 interface StoredSession {
@@ -34,7 +34,7 @@ export function traitsOf({cwd, model}: SessionSetup, continuable: boolean): Sess
 }
 
 /** An open conversation: its log, its setup, and at most one run. */
-export class Session {
+export class Session implements SessionView {
   readonly services: Services;
   /** The session that delegated to this one. Its user answers this one's questions. */
   readonly parent: Session | undefined;

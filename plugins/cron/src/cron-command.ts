@@ -2,7 +2,8 @@ import {Args, Flags, type Interfaces} from '@oclif/core';
 import {HermesCommand} from 'hermes/kit';
 import {permissionFlags, permissionModeOf} from 'hermes/shared';
 import type {Job} from './job-file.ts';
-import {type JobFields, Jobs} from './jobs.ts';
+import type {JobFields} from './job-types.ts';
+import {Jobs} from './jobs.ts';
 import {describeJob} from './present.ts';
 import {Scheduler} from './scheduler.ts';
 

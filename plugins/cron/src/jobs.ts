@@ -1,31 +1,12 @@
 import {randomBytes} from 'node:crypto';
-import {type PermissionMode, type PluginApi, UsageError} from 'hermes/kit';
+import {type PluginApi, UsageError} from 'hermes/kit';
 import {oneLine, timeZoneOf} from 'hermes/shared';
 import {jobFolder} from './folder.ts';
 import {keepVersion, numbered, readHistory} from './history.ts';
 import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';
+import type {JobFields} from './job-types.ts';
 import {checkReferences} from './references.ts';
 import {nextRun, parseSchedule} from './schedule.ts';
-
-/** What a person or the model can set. Undefined leaves a field as it is, and an empty text clears it. */
-export interface JobFields {
-  schedule?: string | undefined;
-  prompt?: string | undefined;
-  name?: string | undefined;
-  /** How many runs; 0 is without end. */
-  repeat?: number | undefined;
-  deliver?: string | undefined;
-  skills?: string[] | undefined;
-  script?: string | undefined;
-  no_agent?: boolean | undefined;
-  workdir?: string | undefined;
-  model?: string | undefined;
-  provider?: string | undefined;
-  enabled_toolsets?: string[] | undefined;
-  permissions?: PermissionMode | undefined;
-  allow?: string[] | undefined;
-  confined?: boolean | undefined;
-}
 
 /** The scheduled jobs of one profile. */
 export class Jobs {

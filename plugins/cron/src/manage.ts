@@ -3,7 +3,8 @@ import {type Effect, type PluginApi, type PluginSession, type Profile, UsageErro
 import {expandHome, requireLasting, timeZoneOf} from 'hermes/shared';
 import {outsideTargets} from './delivery.ts';
 import type {Job} from './job-file.ts';
-import {type JobFields, Jobs} from './jobs.ts';
+import type {JobFields} from './job-types.ts';
+import {Jobs} from './jobs.ts';
 import {describeJob, describeJobs} from './present.ts';
 import {parseSchedule} from './schedule.ts';
 import {scriptCommand} from './script.ts';

@@ -2,7 +2,7 @@ import {formatTable, type Profile} from 'hermes/kit';
 import {oneLine, timeZoneOf} from 'hermes/shared';
 import type {numbered} from './history.ts';
 import type {Job} from './job-file.ts';
-import type {JobRun} from './run-job.ts';
+import type {JobRun} from './job-types.ts';
 import {lastTick} from './scheduler.ts';
 
 const RECENT_TICK_MS = 15 * 60_000;

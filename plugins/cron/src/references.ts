@@ -1,6 +1,6 @@
 import {type PluginApi, UsageError} from 'hermes/kit';
 import {deliveryTargets} from './delivery.ts';
-import type {JobFields} from './jobs.ts';
+import type {JobFields} from './job-types.ts';
 
 /** Refuses names that would otherwise fail only when the job runs, with nobody watching. */
 export async function checkReferences(api: PluginApi, {deliver, provider, skills = [], workdir}: JobFields) {

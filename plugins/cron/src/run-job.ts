@@ -1,25 +1,12 @@
 import {homedir} from 'node:os';
-import {type DeniedCall, HermesError, type PluginApi, timerMs} from 'hermes/kit';
-import {describeDenial, errorMessage, shellQuote} from 'hermes/shared';
+import {HermesError, type PluginApi, timerMs} from 'hermes/kit';
+import {describeDenial, errorMessage, shellQuote, timeZoneOf} from 'hermes/shared';
 import {deliveryTargets} from './delivery.ts';
 import {type Job, skillsOf} from './job-file.ts';
+import type {JobRun} from './job-types.ts';
 import {newOutputPath, saveOutput} from './outputs.ts';
-import {localTime} from './present.ts';
 import {scriptCommand} from './script.ts';
 import {cronSettings} from './settings.ts';
-
-export interface JobRun {
-  job_id: string;
-  name: string;
-  ok: boolean;
-  /** A one-time job that was too late to run. */
-  missed: boolean;
-  output: string;
-  error: string | null;
-  denied: DeniedCall[];
-  session_id: string | null;
-  output_path: string;
-}
 
 /** A job that a scheduler has claimed. `due` is the time that it was meant to run at, unless it is run by hand. */
 export interface Claim {
@@ -40,10 +27,11 @@ async function toolsetsOf(api: PluginApi, {enabled_toolsets: wanted}: Job): Prom
 }
 
 async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, signal: AbortSignal): Promise<void> {
+  const zone = timeZoneOf(api.profile);
   const isLate = Date.now() - Date.parse(due ?? '') > LATE_MS;
   const lateness =
     (isLate || missed) &&
-    `It was due ${localTime(due ?? null, api.profile)}, and it is now ${localTime(new Date().toISOString(), api.profile)}.`;
+    `It was due ${due ? zone.format(due) : ''}, and it is now ${zone.format(new Date().toISOString())}.`;
   if (missed) throw new HermesError('job_missed', `${lateness} To run it all the same: hermes cron run ${job.id}`);
   const cwd = job.workdir || homedir();
   if (job.script) {

@@ -4,7 +4,8 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import {HermesError, type PluginApi, readTextIfExists, writeFileAtomic} from 'hermes/kit';
 import {errorCode, errorMessage, timeZoneOf} from 'hermes/shared';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
-import {type Claim, type JobRun, runJob} from './run-job.ts';
+import type {JobRun} from './job-types.ts';
+import {type Claim, runJob} from './run-job.ts';
 import {isTooFarOff, nextRun} from './schedule.ts';
 import {cronSettings} from './settings.ts';
 

@@ -9,7 +9,7 @@ import {MASK_MARGIN} from '../masking.ts';
 import type {Backend} from './backends/backend.ts';
 import {plain} from './output.ts';
 import {obstacleNote, runOn} from './shell.ts';
-import {stateOf} from './state.ts';
+import {type Job, stateOf} from './state.ts';
 
 const KEPT_CHARACTERS = 1_000_000;
 const MAX_RUNNING = 32;
@@ -24,8 +24,8 @@ interface Start {
   password: {prefix: string; input: string} | undefined;
 }
 
-/** A command that goes on while the agent does other things. Only the end of its output is kept. */
-export class BackgroundProcess {
+/** Only the end of the output is kept. */
+class BackgroundProcess implements Job {
   readonly sessionId: string;
   readonly command: string;
   readonly cwd: string;

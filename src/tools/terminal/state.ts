@@ -1,5 +1,5 @@
+import type {Writable} from 'node:stream';
 import type {ToolContext} from '../../kit/tools.ts';
-import type {BackgroundProcess} from './background.ts';
 
 declare module '../../kit/services.ts' {
   interface CoreServices {
@@ -7,9 +7,24 @@ declare module '../../kit/services.ts' {
   }
 }
 
+/** A command that goes on while the agent does other things. */
+export interface Job {
+  readonly sessionId: string;
+  readonly command: string;
+  readonly cwd: string;
+  readonly status: string;
+  readonly isRunning: boolean;
+  readonly stdin: Writable | undefined;
+  log(context: ToolContext): string;
+  news(context: ToolContext): string;
+  explained(output: string): string;
+  wait(ms: number, signal: AbortSignal): Promise<void>;
+  kill(): Promise<void>;
+}
+
 /** What the terminal keeps alive between calls. All of it ends with its runtime. */
 export class TerminalState {
-  readonly processes = new Map<string, BackgroundProcess>();
+  readonly processes = new Map<string, Job>();
   /** By session. Never written anywhere. */
   readonly sudoPasswords = new Map<string, string>();
   readonly #shared = new Map<string, Promise<{value: string; ended: Promise<unknown>}>>();

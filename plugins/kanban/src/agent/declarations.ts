@@ -1,5 +1,6 @@
 import type {PluginApi, PluginSession, ToolDefinition} from 'hermes/kit';
 import {STATUSES} from '../board/model.ts';
+import type {ToolName} from './tools.ts';
 
 const string = {type: 'string'};
 const text = (description: string) => ({type: 'string', description});
@@ -96,9 +97,7 @@ const DECLARATIONS = {
     required: ['parent_id', 'child_id'],
     only: 'workers',
   },
-} satisfies Record<string, Declaration>;
-
-export type ToolName = keyof typeof DECLARATIONS;
+} satisfies Record<ToolName, Declaration>;
 
 export function registerTools(api: PluginApi): void {
   for (const [name, {properties, required, only, ...rest}] of Object.entries<Declaration>(DECLARATIONS)) {

@@ -3,11 +3,11 @@ import {shorten} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';
 import {insertTask} from '../board/create.ts';
+import {enter} from '../board/enter.ts';
 import {LIMITS} from '../board/fields.ts';
 import {addLink, queueStatus} from '../board/links.ts';
 import {findTask} from '../board/lookup.ts';
 import {parseJson, parseList, type TaskRow, toTask} from '../board/model.ts';
-import {enter} from '../board/transitions.ts';
 
 const MOST_SUBTASKS = 12;
 const ATTEMPTS = 2;

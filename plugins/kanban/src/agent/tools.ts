@@ -13,7 +13,6 @@ import {heartbeat} from '../board/runs.ts';
 import {parseDue} from '../board/time.ts';
 import {blockTask, completeTask, moveTask} from '../board/transitions.ts';
 import {describeTask, taskLine} from '../cli/format.ts';
-import type {ToolName} from './declarations.ts';
 
 type Text = 'task_id' | 'title' | 'body' | 'assignee' | 'label' | 'query' | 'due' | 'workspace' | 'verify' | 'comment';
 type Report = 'summary' | 'result' | 'reason' | 'note' | 'parent_id' | 'child_id';
@@ -49,7 +48,7 @@ const fieldsOf = ({title, body, assignee, priority, labels, due}: Args, zone: Ti
 const workspaceOf = (board: Board, {workspace}: Args, cwd: string) =>
   workspace ? parseWorkspace(workspace, cwd) : defaultWorkspace(board);
 
-const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) => Promise<string>> = {
+const TOOLS = {
   kanban_show: async (board, args) => describeTask(await showTask(board, target(board, args)), board.zone, {events: 0}),
 
   async kanban_list(board, {status, assignee, label, query, limit = 50}) {
@@ -105,7 +104,9 @@ const TOOLS: Record<ToolName, (board: Board, args: Args, context: ToolContext) =
     const link = await linkTasks(board, parent_id, child_id);
     return `${link.child_id} waits for ${link.parent_id}.`;
   },
-};
+} satisfies Record<string, (board: Board, args: Args, context: ToolContext) => Promise<string>>;
+
+export type ToolName = keyof typeof TOOLS;
 
 export function runTool(api: PluginApi, name: ToolName, args: Args, context: ToolContext): Promise<string> {
   return withBoard(hostFromApi(api), (board) => TOOLS[name](board, args, context));

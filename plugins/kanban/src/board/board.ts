@@ -1,15 +1,22 @@
-import {HermesError, type Profile} from 'hermes/kit';
+import {HermesError, type OpenDatabase, type PluginApi, type Profile} from 'hermes/kit';
 import {errorCode, type TimeZone, timeZoneOf} from 'hermes/shared';
 import type {Updateable} from 'kysely';
 import type {Db, Engine} from './engine.ts';
 import type {BoardLocation, WorkerIdentity} from './location.ts';
 import {findTask} from './lookup.ts';
 import type {Status, Tables, TaskRow} from './model.ts';
-import type {BoardHost} from './open.ts';
 
 const DEADLOCK = '40P01';
 const ATTEMPTS = 5;
 const EVENTS_AT_ONCE = 1000;
+
+/** A command's `host` is one. */
+export interface BoardHost {
+  profile(): Profile;
+  openDatabase: OpenDatabase;
+  /** Asked for only once something has changed, or a check must run. */
+  api(): Promise<Pick<PluginApi, 'emit' | 'childEnv' | 'runCommand'>>;
+}
 
 /** One event of a committed transaction. */
 export interface Change {

@@ -2,7 +2,7 @@ import {mkdirSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {HermesError, readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
 import {sql} from 'kysely';
-import type {Board} from './board.ts';
+import type {Board, BoardHost} from './board.ts';
 import {workerMayNot} from './edit.ts';
 import {readBoardInfo} from './info.ts';
 import {
@@ -14,7 +14,7 @@ import {
   localBoards,
   locateBoard,
 } from './location.ts';
-import {type BoardHost, openEngine, withBoard} from './open.ts';
+import {openEngine, withBoard} from './open.ts';
 import {boardStats} from './queries.ts';
 
 export async function describeBoard(board: Board) {

@@ -1,9 +1,9 @@
 import {kanbanSettings} from '../settings.ts';
 import type {Transaction} from './board.ts';
+import {enter} from './enter.ts';
 import {queueStatus} from './links.ts';
 import type {TaskRow} from './model.ts';
 import {endRun, errorColumn} from './runs.ts';
-import {enter} from './transitions.ts';
 
 /** Ends the task's run and queues the task again, without counting a failure. */
 export async function releaseRun(

@@ -1,8 +1,8 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import {HermesError, type OpenDatabase, type PluginApi, type Profile} from 'hermes/kit';
+import {HermesError, type PluginApi} from 'hermes/kit';
 import {errorMessage} from 'hermes/shared';
-import {Board, type Change} from './board.ts';
+import {Board, type BoardHost, type Change} from './board.ts';
 import {type Db, type Engine, openSqlite} from './engine.ts';
 import {type BoardLocation, currentSlug, DEFAULT_BOARD, locateBoard, workerOf} from './location.ts';
 
@@ -15,14 +15,6 @@ const HOOK_EVENTS: Record<string, `kanban_task_${'claimed' | 'completed' | 'bloc
   completed: 'kanban_task_completed',
   blocked: 'kanban_task_blocked',
 };
-
-/** A command's `host` is one. */
-export interface BoardHost {
-  profile(): Profile;
-  openDatabase: OpenDatabase;
-  /** Asked for only once something has changed, or a check must run. */
-  api(): Promise<Pick<PluginApi, 'emit' | 'childEnv' | 'runCommand'>>;
-}
 
 export const hostFromApi = (api: PluginApi): BoardHost => ({
   profile: () => api.profile,

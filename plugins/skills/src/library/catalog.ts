@@ -65,7 +65,7 @@ export async function ensureShipped(library: Library, problems: string[]): Promi
       .join();
     const stampFile = join(root, '.bundled_stamp');
     if (readTextIfExists(stampFile) === stamp) return;
-    await (await import('./shipped.ts')).syncShipped(library, stampFile, stamp);
+    await (await import('./shipped.ts')).syncShipped(library, stampFile, stamp, () => scanCatalog(library));
   } catch (error) {
     problems.push(`The built-in skills could not be copied to ${root}: ${errorMessage(error)}`);
   }

@@ -1,16 +1,17 @@
 import {existsSync, readdirSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {readTextIfExists} from 'hermes/kit';
-import {scanCatalog} from './catalog.ts';
 import type {Library} from './library.ts';
 import {locked, readManifest, writeManifest} from './records.ts';
 import {manifestHash, readTree, writeTree} from './tree.ts';
 
+type Scan = () => Promise<{skills: {name: string; place: string; folder: string}[]}>;
+
 /** Adds new built-in skills and refreshes untouched ones. What the user edited or removed stays so. */
-export function syncShipped(library: Library, stampFile: string, stamp: string): Promise<void> {
+export function syncShipped(library: Library, stampFile: string, stamp: string, scan: Scan): Promise<void> {
   return locked(library, async () => {
     if (readTextIfExists(stampFile) === stamp) return;
-    const {skills} = await scanCatalog(library);
+    const {skills} = await scan();
     const manifest = readManifest(library);
     for (const name of readdirSync(library.shipped)) {
       const original = readTree(join(library.shipped, name));

@@ -4,9 +4,9 @@ import {isDestructiveSql, RUNS_DESTRUCTIVE_SQL, sqlFilesIn} from '../commands/da
 import type {FileRun, Input, MakeRun, PackageRun, Source} from '../commands/outcome.ts';
 import {ANYTHING, type Argument, DOWNLOADED, isKnown, literal, textsOf} from '../shell/argument.ts';
 import {enter, pathsOf} from '../shell/files.ts';
-import type {Shell} from '../shell/invoke.ts';
 import type {Identity} from '../shell/ledger.ts';
 import type {Scope} from '../shell/scope.ts';
+import type {Shell} from '../shell/shell.ts';
 import {filesNamedIn, removalsIn} from './code.ts';
 import {recipesOf} from './makefile.ts';
 import {packageScripts} from './package-scripts.ts';

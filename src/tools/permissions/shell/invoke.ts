@@ -6,8 +6,9 @@ import {CODE_FILE, openSource} from '../scripts/open.ts';
 import {ANYTHING, type Argument, isKnown, literal, textsOf} from './argument.ts';
 import {type Binding, bindingOf, bindingsOf, COMMAND_VARIABLES, moveShell, steersPrograms} from './builtins.ts';
 import {enter} from './files.ts';
-import {disguisesOf, type Identity, identify, type Ledger, TooComplex} from './ledger.ts';
+import {disguisesOf, type Identity, identify, TooComplex} from './ledger.ts';
 import type {Scope} from './scope.ts';
+import type {Shell} from './shell.ts';
 
 const SYSTEM_FOLDERS = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const IN_THIS_SHELL = /^(eval|command|builtin)$/;
@@ -15,14 +16,6 @@ const IN_THIS_SHELL = /^(eval|command|builtin)$/;
 const LEAVES_FILES_CLOSED =
   /^(ls|stat|test|\[|du|file|find|fd|tree|wc|cd|pushd|realpath|readlink|dirname|basename|rm|export|local|declare)$/;
 const MAX_WRAPPERS = 16;
-
-export interface Shell {
-  ledger: Ledger;
-  /** Judges shell code that a command runs. */
-  source(code: string, scope: Scope, input?: Input): void;
-  /** A new shell, which knows none of this one's functions. */
-  another(): Shell;
-}
 
 export interface Invocation {
   /** `NAME=value` words that apply to this command alone. */

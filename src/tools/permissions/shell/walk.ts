@@ -20,10 +20,11 @@ import type {Step} from '../steps.ts';
 import {ANYTHING, type Argument, DOWNLOADED, isKnown, SOME_NAME, textsOf} from './argument.ts';
 import {itemsTaken, truthOf} from './branches.ts';
 import {pathsOf} from './files.ts';
-import {assign, invoke, type Shell} from './invoke.ts';
+import {assign, invoke} from './invoke.ts';
 import {isTooComplex, Ledger, TooComplex} from './ledger.ts';
 import {outputOf} from './output.ts';
 import {Scope} from './scope.ts';
+import type {Shell} from './shell.ts';
 import {type Expansion, expandWord, heredocValue, wordValue} from './words.ts';
 
 const MAX_LENGTH = 1_000_000;

@@ -1,7 +1,7 @@
 import {ExitCode} from 'hermes/shared';
 import {CronCommand} from '../../cron-command.ts';
+import type {JobRun} from '../../job-types.ts';
 import {describeRun} from '../../present.ts';
-import type {JobRun} from '../../run-job.ts';
 
 export default class CronTick extends CronCommand {
   static override summary = 'Run the jobs that are due, and exit. Several may tick at once.';

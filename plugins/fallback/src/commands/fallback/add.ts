@@ -1,6 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {UsageError} from 'hermes/kit';
-import {pickModel} from 'hermes/shared';
+import {loadModelPicker} from 'hermes/shared';
 import {choiceOf, editChain, identityOf, labelOf, readChain} from '../../chain.ts';
 import {identityOfModel} from '../../cooldowns.ts';
 import {FallbackCommand} from '../../fallback-command.ts';
@@ -28,7 +28,7 @@ export default class FallbackAdd extends FallbackCommand {
       throw new UsageError('usage', '--key-env takes the name of a variable, not the key itself.');
     const api = await this.host.api();
     const catalog = await api.service('model-catalog');
-    const text = args.model ?? (await pickModel(catalog, (problem) => this.note(problem)));
+    const text = args.model ?? (await (await loadModelPicker()).pickModel(catalog, (problem) => this.note(problem)));
     const {provider = base_url && 'custom', model} = catalog.resolve(text);
     if (!provider) {
       throw new UsageError('unknown_provider', `"${text}" does not start with the name of a provider.`, {

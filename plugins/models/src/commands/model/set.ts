@@ -1,6 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, UsageError} from 'hermes/kit';
-import {pickModel} from 'hermes/shared';
+import {loadModelPicker} from 'hermes/shared';
 import {unlistedWarning} from '../../catalog.ts';
 import {saveDefault} from '../../save.ts';
 
@@ -24,7 +24,7 @@ export default class ModelSet extends HermesCommand {
     const baseUrl = flags['base-url'];
     const api = await this.host.api();
     const catalog = await api.service('model-catalog');
-    const text = args.model ?? (await pickModel(catalog, (problem) => this.note(problem)));
+    const text = args.model ?? (await (await loadModelPicker()).pickModel(catalog, (problem) => this.note(problem)));
     const chosen = catalog.resolve(text, baseUrl ? 'custom' : catalog.sectionOwner());
     if (baseUrl && chosen.alias) throw new UsageError('usage', 'An alias cannot be given an address with --base-url.');
     const {provider, model} = chosen;

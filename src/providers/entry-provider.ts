@@ -1,0 +1,124 @@
+import type {Profile} from '../kit/profile.ts';
+import type {ProviderDefinition} from '../kit/providers.ts';
+import {UsageError} from '../protocol/errors.ts';
+import type {ModelAccess} from '../protocol/model.ts';
+import {configuredAddress, configuredLimits, configuredProvider} from './configured.ts';
+import {
+  describeAddress,
+  type Endpoint,
+  type Key,
+  keyFrom,
+  keyFromEnvironment,
+  parseAddress,
+  parseFormat,
+} from './endpoint.ts';
+import {endpointProvider} from './endpoint-provider.ts';
+import {ADDRESS_FIELDS, type Entry, mappingAt, providerEntries, textField, wrongShape} from './entries.ts';
+import {isObject} from './json.ts';
+import {modelSettings} from './settings.ts';
+import {vendorAt, vendorNamed} from './vendors.ts';
+
+const namesOf = ({provider}: Entry) => [provider, provider.replace(/^custom:/, '')];
+
+export function entryProvider(entry: Entry): ProviderDefinition {
+  const locate = (profile: Profile, access: ModelAccess) =>
+    entryEndpoint(withAccess(asItIsNow(entry, profile), access), profile);
+  const limitsOf = (model: string, profile: Profile) => {
+    const {contextWindow, maxTokens} = configuredLimits(namesOf(entry), model, profile);
+    return {contextWindow: contextWindow ?? windowOf(entry, model), maxTokens};
+  };
+  return {
+    ...endpointProvider(entry.provider, locate, limitsOf),
+    hasFastMode: vendorNamed(textField(entry, 'provider') ?? '')?.dialect?.fast !== undefined,
+  };
+}
+
+/** An open session asks for its key again, and must not pair a new one with the address that the entry once had. */
+function asItIsNow({provider, path}: Entry, profile: Profile): Entry {
+  return providerEntries(profile).find((entry) => entry.provider === provider) ?? {provider, path, fields: {}};
+}
+
+/** An entry's key and headers belong to its own address. */
+function withAccess(entry: Entry, {baseUrl, apiKey, keyEnv, apiMode}: ModelAccess): Entry {
+  const own = textField(entry, ...ADDRESS_FIELDS);
+  const originOf = (address: string) => parseAddress(address, `The address of ${entry.path}`).origin;
+  const isElsewhere = baseUrl && (!own || originOf(own) !== originOf(baseUrl));
+  const fields = {
+    ...(!isElsewhere && entry.fields),
+    ...(baseUrl && {api: baseUrl}),
+    ...((apiKey || keyEnv) && {api_key: apiKey, key_env: keyEnv}),
+    ...(apiMode && {transport: apiMode}),
+  };
+  return {...entry, fields};
+}
+
+function entryEndpoint(entry: Entry, profile: Profile): Endpoint {
+  const {provider, path, fields} = entry;
+  const vendor = vendorNamed(textField(entry, 'provider') ?? '');
+  const address =
+    textField(entry, ...ADDRESS_FIELDS) ?? (vendor && (profile.env(vendor.baseUrlVariable) ?? vendor.baseUrl));
+  if (!address) {
+    throw new UsageError('address_missing', `${path} in config.yaml has no address.`, {
+      suggestion: `Run: hermes config set ${path}.base_url URL`,
+    });
+  }
+  const url = parseAddress(address, `The address of ${path}`);
+  const keyOwner = vendor ?? vendorAt(url);
+  return {
+    provider,
+    ...describeAddress(url, vendor, parseFormat(textField(entry, 'transport', 'api_mode'), `The transport of ${path}`)),
+    key:
+      ownKey(entry, profile) ??
+      sectionKey(entry, url, profile) ??
+      (keyOwner && keyFromEnvironment(keyOwner, url, profile)),
+    keySetting: `${path}.api_key`,
+    extraHeaders: headersOf(entry),
+    extraBody: mappingAt(fields.extra_body, `${path}.extra_body`),
+  };
+}
+
+function ownKey(entry: Entry, profile: Profile): Key | undefined {
+  const variable = textField(entry, 'key_env');
+  const key =
+    (variable && keyFrom(profile.env(variable), variable)) ||
+    keyFrom(textField(entry, 'api_key'), `${entry.path}.api_key`);
+  if (key) return key;
+  if (variable) {
+    // A key pasted here by mistake must not be printed.
+    const name = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : 'VARIABLE';
+    throw new UsageError('key_missing', `${entry.path}.key_env names a variable that is not set.`, {
+      suggestion: `Run: hermes config set ${name} YOUR_KEY`,
+    });
+  }
+  if (!entry.fields.key_cmd) return undefined;
+  throw new UsageError('unsupported_setting', `Hermes does not run ${entry.path}.key_cmd to get a key.`, {
+    suggestion: `Export the command's output in a variable, and run: hermes config set ${entry.path}.key_env VARIABLE`,
+  });
+}
+
+/** `model.api_key`, when `model.provider` names this entry and `model.base_url` is not somewhere else. */
+function sectionKey(entry: Entry, url: URL, profile: Profile): Key | undefined {
+  if (!namesOf(entry).includes(configuredProvider(profile) ?? '')) return undefined;
+  if ((configuredAddress(profile) ?? url).origin !== url.origin) return undefined;
+  return keyFrom(profile.get(modelSettings.apiKey), modelSettings.apiKey.key);
+}
+
+function headersOf(entry: Entry): Record<string, string> {
+  const path = `${entry.path}.extra_headers`;
+  const fields = mappingAt(entry.fields.extra_headers, path);
+  const headers = Object.keys(fields).map((name) => {
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw wrongShape(path, 'a mapping of HTTP header names to values');
+    const value = keyFrom(textField({...entry, path, fields}, name), `${path}.${name}`)?.value;
+    return [name.toLowerCase(), value ?? ''];
+  });
+  return Object.fromEntries(headers);
+}
+
+function windowOf({path, fields}: Entry, model: string): number | undefined {
+  const details = isObject(fields.models) ? fields.models[model] : undefined;
+  const written = (isObject(details) ? details.context_length : undefined) ?? fields.context_length;
+  if (written === undefined || written === null) return undefined;
+  const length = Number(written);
+  if (Number.isInteger(length) && length > 0) return length;
+  throw wrongShape(`The context_length of ${path}`, 'a whole number of tokens');
+}
