@@ -10,7 +10,7 @@ export abstract class ProfileCommand extends HermesCommand {
 
   protected override async init(): Promise<void> {
     await super.init();
-    await sweepDrafts(this.host.location.root);
+    sweepDrafts(this.host.location.root);
   }
 
   protected get mover(): Mover {

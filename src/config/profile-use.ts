@@ -38,12 +38,12 @@ export async function markInUse(location: ProfileLocation): Promise<() => void> 
 }
 
 /** Call within `changeProfiles`. This process's own use does not count. */
-export async function requireUnused({name, home}: ProfileLocation): Promise<void> {
+export function requireUnused({name, home}: ProfileLocation): void {
   const folder = join(home, IN_USE);
   const pids: number[] = [];
   for (const file of attempt(() => readdirSync(folder)) ?? []) {
     // A claim that is gone or torn is that of a process that has ended.
-    const pid = await liveHolder(attempt(() => readFileSync(join(folder, file), 'utf8')) || null);
+    const pid = liveHolder(attempt(() => readFileSync(join(folder, file), 'utf8')) || null);
     if (pid !== undefined && pid !== process.pid) pids.push(pid);
   }
   if (pids.length > 0) {

@@ -128,7 +128,7 @@ export async function createProfile(root: string, name: string, clone?: Clone): 
 export function renameProfile(root: string, oldName: string, newName: string, mover: Mover) {
   return changeProfiles(root, async () => {
     const [from, to] = [findRemovableProfile(root, oldName), vacantProfile(root, newName)];
-    await requireUnused(from);
+    requireUnused(from);
     renameSync(from.home, to.home);
     if (activeProfile(root).name === from.name) writeActive(to);
     await announce(mover, {reason: 'rename', folder: to.home, from, to});
@@ -141,7 +141,7 @@ export function deleteProfile(location: ProfileLocation): Promise<void> {
   const {root, name, home} = location;
   return withScratch(join(root, 'profiles'), DRAFT, (bin) =>
     changeProfiles(root, async () => {
-      await requireUnused(location);
+      requireUnused(location);
       if (activeProfile(root).name === name) writeActive(profileAt(root, DEFAULT_PROFILE));
       renameSync(home, join(bin, name));
     }),

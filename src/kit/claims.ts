@@ -1,36 +1,45 @@
 import {readFileSync} from 'node:fs';
 import {errorCode} from '../protocol/errors.ts';
 
-interface Claim {
+/** A process on this machine that holds something, with what tells it from a later one that has the same pid. */
+export interface Holder {
   pid: number;
-  /** Tells the process from a later one with the same pid, where the system has a `/proc`. */
-  birth: string | undefined;
-  at: number;
-  /** Tells two claims of one process apart. */
-  nonce: number;
+  /** When it started, by the count of a system that has a `/proc`. */
+  birth?: string | undefined;
+  /** A time at which it was running. */
+  at?: number | undefined;
 }
+
+/** `ps` gives a start in whole seconds. */
+const START_PRECISION_MS = 1000;
+
+export const thisProcess = (): Holder => ({pid: process.pid, birth: inspect(process.pid)?.birth, at: Date.now()});
 
 /** A text to store with work that this process holds, from which `liveHolder` tells whether it still runs. */
 export function newClaim(): string {
-  const claim: Claim = {pid: process.pid, birth: inspect(process.pid)?.birth, at: Date.now(), nonce: Math.random()};
-  return JSON.stringify(claim);
+  // The nonce tells two claims of one process apart.
+  return JSON.stringify({...thisProcess(), nonce: Math.random()});
 }
 
 /** The pid of the process that made a claim, if it still runs. */
-export async function liveHolder(stored: string | null): Promise<number | undefined> {
+export function liveHolder(stored: string | null): number | undefined {
   if (stored === null) return undefined;
-  const claim = JSON.parse(stored) as Claim;
-  return (await isAlive(claim)) ? claim.pid : undefined;
+  const holder = JSON.parse(stored) as Holder;
+  return isAlive(holder) ? holder.pid : undefined;
 }
 
-async function isAlive({pid, birth, at}: Claim): Promise<boolean> {
+/** A process that is paused, or whose machine has slept, is alive however long it has been silent. */
+export function isAlive({pid, birth, at}: Holder): boolean {
+  if (!(pid > 0)) return false;
   try {
     process.kill(pid, 0);
   } catch (error) {
     if (errorCode(error) !== 'EPERM') return false;
   }
-  const found = birth === undefined ? undefined : inspect(pid);
-  return found ? !found.isZombie && found.birth === birth : !(await isYoungerThan(pid, at));
+  const found = inspect(pid);
+  if (found?.isZombie) return false;
+  if (found && birth !== undefined) return found.birth === birth;
+  return at === undefined || !startedAfter(pid, at + START_PRECISION_MS);
 }
 
 function inspect(pid: number): {birth: string; isZombie: boolean} | undefined {
@@ -45,13 +54,14 @@ function inspect(pid: number): {birth: string; isZombie: boolean} | undefined {
   }
 }
 
-/** A process that started after a claim was made cannot have made it. False when `ps` cannot tell. */
-async function isYoungerThan(pid: number, time: number): Promise<boolean> {
-  const {spawnSync} = await import('node:child_process');
+/** False when `ps` cannot tell. */
+function startedAfter(pid: number, time: number): boolean {
+  if (time >= Date.now()) return false;
+  const {spawnSync} = process.getBuiltinModule('node:child_process');
   const {stdout} = spawnSync('/bin/ps', ['-o', 'lstart=', '-p', String(pid)], {
     encoding: 'utf8',
     env: {LC_ALL: 'C', TZ: 'UTC'},
     timeout: 2000,
   });
-  return Date.parse(`${stdout?.trim()} UTC`) > time + 1000;
+  return Date.parse(`${stdout?.trim()} UTC`) > time;
 }

@@ -2,17 +2,18 @@ import {mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesS
 import {hostname} from 'node:os';
 import {basename, dirname, join} from 'node:path';
 import {errorCode, HermesError} from '../protocol/errors.ts';
+import {isAlive, thisProcess} from './claims.ts';
 import {resolveLinks} from './files.ts';
 
-const HEARTBEAT_MS = 2000;
-/** For holders that cannot be asked: those on another machine, and those whose process id was reused. */
+const HEARTBEAT_MS = 1000;
+/** Only for a holder on another machine, which cannot be asked whether it lives. */
 const SILENT_FOR_MS = 20_000;
 
 const thisMachine = () => encodeURIComponent(hostname());
 
 /**
  * Runs `action` while no other caller, in any process, holds the lock of `path`. The lock of a killed
- * process is taken over. Locks do not nest, and the file itself need not exist.
+ * process is taken over, and a paused one keeps it. Locks do not nest, and the file itself need not exist.
  */
 export async function withFileLock<T>(
   path: string,
@@ -23,17 +24,19 @@ export async function withFileLock<T>(
   // a successor's lock, which is the race that a plain lock file has when it is found stale.
   const target = resolveLinks(path);
   const lock = join(dirname(target), `.${basename(target)}.hermes-lock`);
-  const holder = `${process.pid}@${thisMachine()}@${Math.random().toString(36).slice(2)}`;
-  const deadline = Date.now() + timeoutMs;
+  const {pid, birth = ''} = thisProcess();
+  // The name says it all, so that a disk with no room for content can still be locked.
+  const holder = [pid, thisMachine(), encodeURIComponent(birth), Math.random().toString(36).slice(2)].join('@');
+  const deadline = performance.now() + timeoutMs;
   mkdirSync(dirname(target), {recursive: true, mode: 0o700});
 
   while (!tryAcquire(lock, holder)) {
     const current = attempt(() => readdirSync(lock)[0]);
     if (current && isAbandoned(lock, current)) release(lock, current);
-    else if (Date.now() < deadline) await new Promise((wake) => setTimeout(wake, 5 + Math.random() * 20));
+    else if (performance.now() < deadline) await new Promise((wake) => setTimeout(wake, 5 + Math.random() * 20));
     else {
       throw new HermesError('locked', `${path} is locked by process ${current?.split('@')[0] ?? 'unknown'}.`, {
-        suggestion: `Try again when it has finished. If no such process runs, delete ${lock}.`,
+        suggestion: `Try again when it has finished, or resume it if it is paused. If no such process runs, delete ${lock}.`,
       });
     }
   }
@@ -72,14 +75,11 @@ function tryAcquire(lock: string, holder: string): boolean {
 }
 
 function isAbandoned(lock: string, holder: string): boolean {
-  const [pid, machine] = holder.split('@');
-  try {
-    if (machine === thisMachine()) process.kill(Number(pid), 0);
-  } catch (error) {
-    if (errorCode(error) === 'ESRCH') return true;
-  }
-  const stats = statSync(join(lock, holder), {throwIfNoEntry: false});
-  return stats !== undefined && Date.now() - stats.mtimeMs > SILENT_FOR_MS;
+  const [pid, machine, birth] = holder.split('@').slice(0, -1);
+  const at = statSync(join(lock, holder), {throwIfNoEntry: false})?.mtimeMs;
+  if (at === undefined) return false;
+  if (machine !== thisMachine()) return Date.now() - at > SILENT_FOR_MS;
+  return !isAlive({pid: Number(pid), birth: birth ? decodeURIComponent(birth) : undefined, at});
 }
 
 function release(lock: string, holder: string): void {

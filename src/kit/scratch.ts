@@ -1,8 +1,7 @@
 import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {hostname} from 'node:os';
 import {join} from 'node:path';
-import {errorCode} from '../protocol/errors.ts';
-import {liveHolder, newClaim} from './claims.ts';
+import {isAlive, liveHolder, newClaim} from './claims.ts';
 
 const CLAIM = 'claim';
 
@@ -18,7 +17,7 @@ export async function withScratch<T>(
   prefix: string,
   use: (folder: string) => T | Promise<T>,
 ): Promise<T> {
-  await sweepScratch(place, prefix);
+  sweepScratch(place, prefix);
   mkdirSync(place, {recursive: true, mode: 0o700});
   const outer = mkdtempSync(join(place, `${prefix}${process.pid}@${thisMachine()}@`));
   const removeOuter = () => remove(outer);
@@ -42,7 +41,7 @@ function writeClaim(folder: string): void {
 }
 
 /** Removes the scratch folders of processes that have ended. It never fails, since it is only tidying. */
-export async function sweepScratch(place: string, prefix: string): Promise<void> {
+export function sweepScratch(place: string, prefix: string): void {
   let names: string[] = [];
   try {
     names = readdirSync(place).filter((name) => name.startsWith(prefix));
@@ -51,30 +50,22 @@ export async function sweepScratch(place: string, prefix: string): Promise<void>
   }
   for (const name of names) {
     try {
-      if (await isAbandoned(join(place, name), name.slice(prefix.length))) remove(join(place, name));
+      if (isAbandoned(join(place, name), name.slice(prefix.length))) remove(join(place, name));
     } catch {
       // It is another user's, or the disk is read-only.
     }
   }
 }
 
-async function isAbandoned(folder: string, owner: string): Promise<boolean> {
+function isAbandoned(folder: string, owner: string): boolean {
   const [, pid, machine] = /^(\d+)@(.*)@\w{6}$/.exec(owner) ?? [];
   // Earlier releases named no owner.
   if (pid === undefined) return /^\w{6}$/.test(owner);
   if (machine !== thisMachine()) return false;
   try {
-    return (await liveHolder(readFileSync(join(folder, CLAIM), 'utf8'))) === undefined;
+    return liveHolder(readFileSync(join(folder, CLAIM), 'utf8')) === undefined;
   } catch {
     // Its maker has not written the claim yet, or could not.
-    return !isRunning(Number(pid));
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
+    return !isAlive({pid: Number(pid)});
   }
 }

@@ -10,7 +10,7 @@ export {
 } from '../protocol/errors.ts';
 export {noUsage, toTokenCounts} from '../protocol/messages.ts';
 export {APPROVAL_CHOICES, PERMISSION_MODES} from '../protocol/permissions.ts';
-export {liveHolder, newClaim} from './claims.ts';
+export {type Holder, isAlive, liveHolder, newClaim, thisProcess} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
 export {editFile} from './editor.ts';

@@ -87,7 +87,7 @@ async function compare(
   if (!here) return {status: 'deleted_here'};
   if (earlier.revision === revision) return {status: 'unchanged'};
   if (here.head_id !== earlier.head_id) return {status: 'continued_here'};
-  if ((await liveHolder(here.writer)) !== undefined) return {status: 'in_use'};
+  if (liveHolder(here.writer) !== undefined) return {status: 'in_use'};
   return {status: 'updated', ownTitle: (here.title !== earlier.title && here.title) || undefined};
 }
 

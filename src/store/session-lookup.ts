@@ -122,7 +122,7 @@ export async function findSession(db: SessionDatabase, reference: string, scope:
 export async function requireFreeSession(transaction: SessionDatabase, id: string): Promise<void> {
   const session = await transaction.selectFrom('sessions').select('writer').where('id', '=', id).executeTakeFirst();
   if (!session) throw notFound(id);
-  const pid = await liveHolder(session.writer);
+  const pid = liveHolder(session.writer);
   if (pid === undefined) return;
   const holder = pid === process.pid ? 'this process' : `another Hermes (process ${pid})`;
   throw new HermesError('session_in_use', `Session ${id} is in use by ${holder}.`, {

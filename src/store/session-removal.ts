@@ -53,15 +53,15 @@ export async function pruneSessions(db: SessionDatabase, options: PruneOptions):
       .where('updated_at', '<', before.toISOString())
       .$if(source !== undefined, (sessions) => sessions.where('source', '=', source ?? ''));
   const result: PruneResult = {sessions: [], skipped: [], deleted: []};
-  const admit = async ({writer, ...session}: SessionInfo & {writer: string | null}) => {
-    const isFree = (await liveHolder(writer)) === undefined;
+  const admit = ({writer, ...session}: SessionInfo & {writer: string | null}) => {
+    const isFree = liveHolder(writer) === undefined;
     (isFree ? result.sessions : result.skipped).push(session);
     return isFree;
   };
 
   const candidates = await stale(db).execute();
   if (dryRun) {
-    for (const session of candidates) await admit(session);
+    for (const session of candidates) admit(session);
     return result;
   }
   while (candidates.length > 0) {
@@ -70,7 +70,7 @@ export async function pruneSessions(db: SessionDatabase, options: PruneOptions):
       for (let next = candidates.shift(); next; next = Date.now() < deadline ? candidates.shift() : undefined) {
         // It may have been resumed since it was listed.
         const session = await stale(transaction).where('id', '=', next.id).executeTakeFirst();
-        if (!session || !(await admit(session))) continue;
+        if (!session || !admit(session)) continue;
         for (const member of await familyOf(transaction, session.id)) {
           await removeSession(transaction, member);
           result.deleted.push(member);

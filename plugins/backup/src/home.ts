@@ -50,8 +50,8 @@ export async function withRoom<T>(
   use: (folder: string) => Promise<T>,
 ): Promise<T> {
   const usual = [join(home.location.home, 'cache'), tmpdir()];
-  for (const place of usual) await sweepScratch(place, SCRATCH);
-  await sweepScratch(snapshotFolder(home), HIDDEN_SCRATCH);
+  for (const place of usual) sweepScratch(place, SCRATCH);
+  sweepScratch(snapshotFolder(home), HIDDEN_SCRATCH);
   const place = usual.find((each) => hasRoom(each, bytes)) ?? lastResort;
   return withScratch(place, usual.includes(place) ? SCRATCH : HIDDEN_SCRATCH, use);
 }

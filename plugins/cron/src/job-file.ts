@@ -1,5 +1,6 @@
 import {join} from 'node:path';
 import {type PermissionMode, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
+import type {Holder} from 'hermes/shared';
 import {errorMessage} from 'hermes/shared';
 import type {Schedule} from './schedule.ts';
 
@@ -32,7 +33,7 @@ export interface Job {
   /** A model chose the script or its folder, and nobody approved that, so it runs as that model's commands do. */
   confined?: boolean;
   /** The process that is running it now. */
-  runner?: {pid: number; host: string; until: string} | undefined;
+  runner?: (Holder & {host: string; until: string}) | undefined;
 }
 
 export const cronFolder = (home: string) => join(home, 'cron');

@@ -2,7 +2,7 @@ import {hostname} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {HermesError, type PluginApi, readTextIfExists, writeFileAtomic} from 'hermes/kit';
-import {errorCode, errorMessage, timeZoneOf} from 'hermes/shared';
+import {errorMessage, isAlive, thisProcess, timeZoneOf} from 'hermes/shared';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
 import type {JobRun} from './job-types.ts';
 import {type Claim, runJob} from './run-job.ts';
@@ -15,14 +15,16 @@ const HEARTBEAT_MS = 60_000;
 const heartbeatPath = (home: string) => join(cronFolder(home), 'last-tick');
 export const lastTick = (home: string) => readTextIfExists(heartbeatPath(home))?.trim() ?? null;
 
-/** A runner on another machine, or whose number a new process has got, is given until the job's time is up. */
-export function isRunning({runner}: Job): boolean {
-  if (!runner || Date.now() > Date.parse(runner.until)) return false;
-  try {
-    return runner.host !== hostname() || process.kill(runner.pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
+/** The runs that this process has in hand. One whose end could not be saved leaves its record behind. */
+const ownRuns = new Set<string>();
+const runKey = ({id, runner}: Job) => `${id}@${runner?.at}`;
+
+/** A runner on another machine cannot be asked, so it is given until the job's time is up. */
+export function isRunning(job: Job): boolean {
+  if (!job.runner) return false;
+  const {host, until, ...holder} = job.runner;
+  if (host !== hostname()) return Date.now() <= Date.parse(until);
+  return holder.pid === process.pid ? ownRuns.has(runKey(job)) : isAlive({at: Date.parse(until), ...holder});
 }
 
 const isDue = (job: Job) =>
@@ -134,10 +136,10 @@ export class Scheduler {
     const until = new Date(
       Date.now() + this.#api.profile.get(cronSettings.timeout) * 1000 + HEARTBEAT_MS,
     ).toISOString();
-    return Object.assign(job, {
-      last_run_at: new Date().toISOString(),
-      runner: {pid: process.pid, host: hostname(), until},
-    });
+    job.last_run_at = new Date().toISOString();
+    job.runner = {...thisProcess(), host: hostname(), until};
+    ownRuns.add(runKey(job));
+    return job;
   }
 
   async #claimDue(ran: Set<string>): Promise<Claim | undefined> {
@@ -174,10 +176,14 @@ export class Scheduler {
   }
 
   async #run(claim: Claim): Promise<JobRun> {
-    const run = await runJob(this.#api, claim, this.#signal);
-    await changeJobs(this.#home, (jobs) => {
-      for (const stored of jobs) if (stored.id === run.job_id) release(stored, run.error, run.missed);
-    });
-    return run;
+    try {
+      const run = await runJob(this.#api, claim, this.#signal);
+      await changeJobs(this.#home, (jobs) => {
+        for (const stored of jobs) if (stored.id === run.job_id) release(stored, run.error, run.missed);
+      });
+      return run;
+    } finally {
+      ownRuns.delete(runKey(claim.job));
+    }
   }
 }

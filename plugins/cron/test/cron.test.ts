@@ -90,6 +90,25 @@ test("the daemon runs Hermes Agent's jobs; one whose runner was killed is marked
   ]);
 });
 
+test('a paused runner keeps its job after the time for it is up', async () => {
+  const box = sandbox();
+  const script = 'echo run >> runs; until [ -e go ]; do sleep 0.05; done';
+  await box.json(['cron', 'add', 'every 1h', '--no-agent', '--script', script]);
+  makeDue(box);
+  const {child, done} = box.start(['cron', 'tick']);
+  await expect.poll(() => box.exists('runs')).toBe(true);
+  child.kill('SIGSTOP');
+  const [job] = jobsOf(box);
+  box.write(fileOf(box), JSON.stringify({jobs: [{...job, runner: {...job.runner, until: '2020-01-01T00:00:00Z'}}]}));
+  makeDue(box);
+  box.write('go', '');
+
+  const second = await box.json(['cron', 'tick']).finally(() => child.kill('SIGCONT'));
+  await done;
+  expect([second, box.read('runs')]).toEqual([[], 'run\n']);
+  expect(jobsOf(box)).toMatchObject([{last_status: 'ok'}]);
+});
+
 test('a broken jobs file is named and left alone', async () => {
   const box = sandbox();
   box.write(fileOf(box), '{"jobs": [');

@@ -3,10 +3,10 @@ import {mkdirSync, readdirSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {stringify} from 'yaml';
+import {isAlive} from '../../../src/kit/claims.ts';
 import {updateBoardInfo} from '../src/board/info.ts';
 import {boardStats, runsOf} from '../src/board/queries.ts';
 import {completeTask, moveTask} from '../src/board/transitions.ts';
-import {isAlive} from '../src/workers/processes.ts';
 import {prepareWorkspace} from '../src/workers/workspace.ts';
 import {ENGINES, testBoard} from './support.ts';
 
@@ -97,14 +97,32 @@ test('a reclaimed worker is ended for free, and killed ones are retried up to th
   const first = box.start(WORK);
   const reclaimed = await workerOf(1);
   await moveTask(board, id, 'ready');
-  expect(isAlive(reclaimed)).toBe(false);
+  expect(isAlive({pid: reclaimed})).toBe(false);
   const orphan = await workerOf(2);
   first.child.kill('SIGKILL');
-  await expect.poll(() => isAlive(orphan)).toBe(false);
+  await expect.poll(() => isAlive({pid: orphan})).toBe(false);
   const second = box.start(WORK);
   process.kill(await workerOf(3), 'SIGKILL');
   expect(await second.done).toMatchObject({code: 1, stdout: expect.stringContaining('crashed, now blocked')});
   expect(await outcomes(board, id)).toEqual(['reclaimed', 'crashed', 'crashed']);
+});
+
+test('a paused supervisor keeps its task after the lease has run out', async () => {
+  const {box, board, add, row, kanban} = await testBoard();
+  const server = await box.model(never);
+  const id = await add('Slow', mine);
+  const {child, done} = box.start(WORK);
+  await expect.poll(async () => server.requests.length > 0 && (await row(id)).worker_pid !== child.pid).toBe(true);
+  // Inside a write, so that the supervisor is not stopped while it holds the database.
+  await board.write(async (tx) => {
+    child.kill('SIGSTOP');
+    await tx.db.updateTable('tasks').set({claim_expires: 1}).execute();
+  });
+  process.kill((await row(id)).worker_pid, 'SIGKILL');
+
+  const whilePaused = await kanban('dispatch', '--dry-run').finally(() => child.kill('SIGKILL'));
+  await done;
+  expect([whilePaused.crashed, (await kanban('dispatch', '--dry-run')).crashed]).toEqual([[], [id]]);
 });
 
 test('a spent quota requeues the task for free and pauses dispatch', async () => {

@@ -73,7 +73,7 @@ export class SavedRuns {
   async find(runId: string): Promise<RunRecord | undefined> {
     const saved = await this.#read(runId);
     if (!saved || isOver(saved.record)) return saved?.record;
-    const holder = await liveHolder(saved.owner);
+    const holder = liveHolder(saved.owner);
     // This server asks here only for runs that it has ended, so its own is one whose outcome could not be saved.
     if (holder !== undefined && holder !== process.pid) return {...saved.record, status: 'running'};
     // It may have saved its outcome just before it ended.

@@ -12,10 +12,10 @@ const RETRY_MS = 250;
 type Mark = {folder: string; claim: string};
 
 /** Drops the marks of dead processes on its way. */
-async function isOccupied(marks: string, folder: string): Promise<boolean> {
+function isOccupied(marks: string, folder: string): boolean {
   for (const path of readdirSync(marks).map((name) => join(marks, name))) {
     const mark = parseJson(readTextIfExists(path) ?? null) as Mark | null;
-    if (!mark?.claim || !(await liveHolder(mark.claim))) rmSync(path, {force: true});
+    if (!mark?.claim || !liveHolder(mark.claim)) rmSync(path, {force: true});
     else if (overlap(mark.folder, folder)) return true;
   }
   return false;
@@ -31,8 +31,8 @@ export async function occupyFolder(root: string, path: string, signal: AbortSign
   const mark: Mark = {folder: resolveLinks(path), claim: newClaim()};
   mkdirSync(marks, {recursive: true, mode: 0o700});
   const enter = () =>
-    withFileLock(marks, async () => {
-      if (await isOccupied(marks, mark.folder)) return false;
+    withFileLock(marks, () => {
+      if (isOccupied(marks, mark.folder)) return false;
       writeFileAtomic(own, JSON.stringify(mark));
       return true;
     });

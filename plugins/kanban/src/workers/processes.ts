@@ -2,7 +2,7 @@ import {execFileSync} from 'node:child_process';
 import {existsSync, readFileSync} from 'node:fs';
 import {hostname} from 'node:os';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {errorCode} from 'hermes/shared';
+import {errorCode, isAlive} from 'hermes/shared';
 import type {TaskRow} from '../board/model.ts';
 
 const GRACE_MS = 3000;
@@ -16,24 +16,13 @@ export function localHolder({claim_lock}: TaskRow): number | undefined {
   return host === hostname() ? Number(pid) : undefined;
 }
 
-export function isAlive(pid: number): boolean {
-  if (pid <= 0) return false;
-  try {
-    process.kill(pid, 0);
-    // A killed process that nobody has waited for still takes signals.
-    return !hasProc() || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
-
 /** Whether the task's worker runs on this machine. */
 export const hasLiveWorker = (task: TaskRow) =>
   task.worker_pid !== null && localHolder(task) !== undefined && isWorkerOf(task.id, task.worker_pid);
 
 /** A worker's pid may have gone to a stranger, so being alive is not enough. */
 export function isWorkerOf(taskId: string, pid: number): boolean {
-  if (!isAlive(pid)) return false;
+  if (!isAlive({pid})) return false;
   try {
     const environment = hasProc()
       ? readFileSync(`/proc/${pid}/environ`, 'utf8')

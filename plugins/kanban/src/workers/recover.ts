@@ -4,7 +4,8 @@ import {type Failure, failRun, releaseRun} from '../board/failures.ts';
 import {findTask} from '../board/lookup.ts';
 import {type Task, type TaskRow, toTask} from '../board/model.ts';
 import {notRunning} from '../board/runs.ts';
-import {hasLiveWorker, isAlive, localHolder, stopWorker} from './processes.ts';
+import {hasLiveSupervisor} from './lease.ts';
+import {hasLiveWorker, localHolder, stopWorker} from './processes.ts';
 
 /** Hermes Agent's workers beat seldom, so a live one keeps an expired claim for this long. */
 const LONGEST_SILENCE_SECONDS = 3600;
@@ -14,13 +15,15 @@ type Verdict = 'reclaimed' | 'crashed' | 'stale';
 function judge(task: TaskRow, now: number): Verdict | undefined {
   const hasExpired = task.claim_expires !== null && task.claim_expires < now;
   if (task.worker_pid === null) return hasExpired ? 'reclaimed' : undefined;
+  // A live supervisor knows better how its worker is doing.
+  if (hasLiveSupervisor(task)) return undefined;
   if (hasLiveWorker(task)) {
     const silence = now - (task.last_heartbeat_at ?? task.started_at ?? now);
     return hasExpired && silence > LONGEST_SILENCE_SECONDS ? 'stale' : undefined;
   }
-  // A live supervisor knows better how its worker ended. Of another machine, only the lease tells.
+  // Of another machine, only the lease tells. This process may have claimed the task a moment ago.
   const holder = localHolder(task);
-  return hasExpired || (holder !== undefined && !isAlive(holder)) ? 'crashed' : undefined;
+  return hasExpired || (holder !== undefined && holder !== process.pid) ? 'crashed' : undefined;
 }
 
 /** Takes back the tasks of dead workers and of expired claims. Returns their ids by cause. */
