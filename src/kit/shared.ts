@@ -50,6 +50,7 @@ export {
   shorten,
   tail,
 } from './text.ts';
+export {backOffMs, pause, retryAfterMs} from './timers.ts';
 export {displayWidth, graphemes, graphemeWidth} from './width.ts';
 
 export const loadProxy = () => import('./proxy.ts');

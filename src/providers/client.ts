@@ -1,5 +1,5 @@
-import {setTimeout as sleep} from 'node:timers/promises';
 import type {TimeZone} from '../kit/dates.ts';
+import {backOffMs, pause} from '../kit/timers.ts';
 import {errorCode, ProviderError} from '../protocol/errors.ts';
 import type {GenerateOptions, Model, ModelReply, ModelRequest} from '../protocol/model.ts';
 import type {Adapter, Draft, Target} from './adapter.ts';
@@ -124,7 +124,7 @@ export async function createClient(
         if (delayMs === undefined) throw error;
         retries += 1;
         options.onEvent({type: 'retry', attempt: retries, delayMs, error});
-        await sleep(delayMs, undefined, {signal}).catch(() => signal.throwIfAborted());
+        await pause(delayMs, signal);
       }
     }
   };
@@ -142,6 +142,5 @@ function pauseAfter(error: ProviderError, retries: number): number | undefined {
   const isMisconfigured = /ENOTFOUND|EPROTO|CERT|ERR_TLS|ERR_SSL|UNABLE_TO/.test(errorCode(error.cause) ?? '');
   if (firstWait === undefined || isMisconfigured) return undefined;
   if (error.retryAfterMs !== undefined) return error.retryAfterMs <= LONGEST_WAIT_MS ? error.retryAfterMs : undefined;
-  // The spread keeps workers that failed together from coming back together.
-  return Math.round(Math.min(firstWait * 2 ** retries, LONGEST_WAIT_MS / 2) * (1 + Math.random() / 4));
+  return backOffMs(firstWait, retries);
 }

@@ -1,4 +1,5 @@
 import type {IncomingHttpHeaders} from 'node:http';
+import {retryAfterMs} from '../kit/timers.ts';
 import {ProviderError, type ProviderFailure} from '../protocol/errors.ts';
 import {isObject, type JsonObject, parseJson} from './json.ts';
 
@@ -81,12 +82,10 @@ function classify(status: number | undefined, detail: string, retryAfterMs: numb
 }
 
 function retryDelay(headers: IncomingHttpHeaders, body: string): number | undefined {
-  const header = headers['retry-after'];
   const [, amount, unit] = /(?:"retryDelay":"|(?:try again|retry) in )([\d.]+) ?(ms|s)/i.exec(body) ?? [];
   const delay = [
     Number(headers['retry-after-ms']),
-    header ? Number(header) * 1000 : Number.NaN,
-    Date.parse(header ?? '') - Date.now(),
+    retryAfterMs(headers['retry-after']),
     Number(amount) * (unit === 'ms' ? 1 : 1000),
   ].find(Number.isFinite);
   return delay === undefined ? undefined : Math.max(0, Math.ceil(delay));

@@ -1,6 +1,5 @@
-import {setTimeout as sleep} from 'node:timers/promises';
 import type {GenerateOptions, Model, ModelReply, ModelRequest, PluginApi} from 'hermes/kit';
-import {isAlsoFor, isHermesError, ProviderError, shellQuote} from 'hermes/shared';
+import {backOffMs, isAlsoFor, isHermesError, ProviderError, pause, shellQuote} from 'hermes/shared';
 import {attempt, isOutage, type Outcome} from './attempt.ts';
 import {type ChainEntry, choiceOf, identityOf, labelOf, readChain} from './chain.ts';
 import {type Cooldown, Cooldowns, describeCooldown, identityOfModel} from './cooldowns.ts';
@@ -18,7 +17,6 @@ interface Candidate {
 }
 
 const MAX_RETRIES = {key: 'agent.api_max_retries', type: 'integer', min: 0, default: 3, description: ''} as const;
-const LONGEST_PAUSE_MS = 30_000;
 
 /** Stands in for one model. Every model gets one attempt before any gets a second. */
 export class Failover {
@@ -133,7 +131,7 @@ export class Failover {
   #retryTime({attempts, error}: Candidate, firstDelayMs: number | undefined): number | undefined {
     if (firstDelayMs === undefined || attempts > this.#api.profile.get(MAX_RETRIES)) return undefined;
     const asked = (error as ProviderError).retryAfterMs;
-    return Date.now() + (asked ?? Math.min(firstDelayMs * 2 ** (attempts - 1), LONGEST_PAUSE_MS));
+    return Date.now() + (asked ?? backOffMs(firstDelayMs, attempts - 1));
   }
 
   /** Tells the user who is asked next and why, and waits until that model is due. */
@@ -158,7 +156,7 @@ export class Failover {
           : `Going back to ${next.label}.`,
       );
     this.#announced = next.identity;
-    if (waitMs > 0) await sleep(waitMs, undefined, {signal}).catch(() => signal.throwIfAborted());
+    if (waitMs > 0) await pause(waitMs, signal);
   }
 }
 

@@ -1,4 +1,3 @@
-import {setTimeout as sleep} from 'node:timers/promises';
 import {
   type Logger,
   LogLevel,
@@ -9,6 +8,7 @@ import {
   WebClient,
 } from '@slack/web-api';
 import {type Profile, UsageError} from 'hermes/kit';
+import {backOffMs, pause} from 'hermes/shared';
 import {explain} from './errors.ts';
 import {slackSettings} from './settings.ts';
 
@@ -93,15 +93,11 @@ export class Slack {
         if (seconds && waited + seconds <= MAX_RATE_LIMIT_SECONDS) {
           waited += seconds;
           if (seconds > 1) this.warn(`Waiting ${seconds} s for Slack's rate limit.`);
-          await this.#pause(seconds * 1000);
-        } else if (mayPass(error) && failures++ < retries) await this.#pause(RETRY_MS * failures);
+          await pause(seconds * 1000, this.#signal);
+        } else if (mayPass(error) && failures < retries) await pause(backOffMs(RETRY_MS, failures++), this.#signal);
         else throw explain(error, channel);
       }
     }
-  }
-
-  async #pause(ms: number): Promise<void> {
-    await sleep(ms, undefined, {signal: this.#signal}).catch(() => this.#signal.throwIfAborted());
   }
 
   /** The body is read here, so that the time limit and an interrupt cover it too. */

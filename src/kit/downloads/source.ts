@@ -1,9 +1,9 @@
 import type {IncomingMessage} from 'node:http';
-import {setTimeout} from 'node:timers/promises';
 import {HermesError} from '../../protocol/errors.ts';
 import {decodeText} from '../encoding.ts';
 import type {Profile} from '../profile.ts';
 import {readAtMost} from '../streams.ts';
+import {backOffMs, pause, retryAfterMs} from '../timers.ts';
 import {type FetchOptions, formatBytes} from './download.ts';
 import {type GetOptions, httpGet} from './request.ts';
 
@@ -18,15 +18,8 @@ export type SourceOptions = Omit<FetchOptions, 'onProgress'>;
 
 const BUSY = [429, 502, 503, 504];
 /** The hub counts requests in windows of five minutes, so this outlasts two of them. */
-const PATIENCE_SECONDS = 660;
-const LONGEST_GUESS_SECONDS = 60;
+const PATIENCE_MS = 660_000;
 const LARGEST_TEXT = 64e6;
-
-function secondsToWait({headers}: IncomingMessage, attempt: number): number {
-  const asked = headers['retry-after'] ?? '';
-  const seconds = /^\d+$/.test(asked) ? Number(asked) : (Date.parse(asked) - Date.now()) / 1000;
-  return Math.ceil(seconds > 0 ? seconds : Math.min(2 ** attempt, LONGEST_GUESS_SECONDS));
-}
 
 /** Sends a request, and sends it again for as long as the server only says that it is busy. */
 export async function requestSource(
@@ -37,12 +30,13 @@ export async function requestSource(
   for (let attempt = 0, waited = 0; ; attempt++) {
     const response = await httpGet(url, {...request, profile, signal, token});
     if (!BUSY.includes(response.statusCode ?? 0)) return response;
-    const seconds = secondsToWait(response, attempt);
-    waited += seconds;
-    if (waited > PATIENCE_SECONDS) return response;
+    // A wait of nothing would never use up the patience.
+    const waitMs = retryAfterMs(response.headers['retry-after']) || backOffMs(1000, attempt);
+    waited += waitMs;
+    if (waited > PATIENCE_MS) return response;
     response.destroy();
-    report(`${new URL(url).host} is busy (${response.statusCode}). Trying again in ${seconds} s.`);
-    await setTimeout(seconds * 1000, undefined, {signal}).catch(() => signal.throwIfAborted());
+    report(`${new URL(url).host} is busy (${response.statusCode}). Trying again in ${Math.round(waitMs / 1000)} s.`);
+    await pause(waitMs, signal);
   }
 }
 

@@ -1,7 +1,6 @@
 import type {IncomingMessage} from 'node:http';
-import {setTimeout as sleep} from 'node:timers/promises';
 import {HermesError, type PluginApi, readAtMost, UsageError} from 'hermes/kit';
-import {errorCode, errorMessage, loadProxy, oneLine} from 'hermes/shared';
+import {backOffMs, errorCode, errorMessage, loadProxy, oneLine, pause, retryAfterMs} from 'hermes/shared';
 import {SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
 
@@ -20,7 +19,7 @@ export interface Endpoint {
 export const UPLOAD_SECONDS = 600;
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 const SILENCE_MS = 180_000;
-const RETRY = {times: 2, longestSeconds: 20};
+const RETRY = {times: 2, firstMs: 1000, longestMs: 20_000};
 
 export function addressOf(key: string, address: string, scheme: 'http' | 'ws', path = ''): URL {
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -99,10 +98,10 @@ export async function post(
   for (let attempt = 0; ; attempt++) {
     const {status, wait, answer} = await exchange(account, endpoint, type, body, signal);
     if (status < 300) return answer;
-    const seconds = /^[\d.]+$/.test(wait ?? '') ? Number(wait) : 2 ** attempt;
-    const mayPass = (status === 429 || status >= 500) && seconds <= RETRY.longestSeconds;
+    const waitMs = retryAfterMs(wait) ?? backOffMs(RETRY.firstMs, attempt);
+    const mayPass = (status === 429 || status >= 500) && waitMs <= RETRY.longestMs;
     if (!mayPass || attempt === RETRY.times) throw refusal(account, endpoint, status, answer);
-    await sleep(seconds * 1000, undefined, {signal}).catch(() => signal.throwIfAborted());
+    await pause(waitMs, signal);
   }
 }
 
