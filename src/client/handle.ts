@@ -81,7 +81,7 @@ export class Handle implements SessionHandle {
     const stopListening = onEvent && this.on(onEvent);
     let result: Results['command.dispatch'];
     try {
-      const dispatch = () => this.#request('command.dispatch', {text: typed.text, surface: this.#surface});
+      const dispatch = () => this.#request('command.dispatch', {text: typed.text, client: this.#abilities});
       result = await watching(signal, () => void this.interrupt(), dispatch);
       if (result.session_id && result.session_id !== this.id) {
         const wasInterrupted = interrupted.aborted;
@@ -105,7 +105,7 @@ export class Handle implements SessionHandle {
   }
 
   async commands() {
-    return (await this.#request('commands.catalog', {surface: this.#surface})).commands;
+    return (await this.#request('commands.catalog', {client: this.#abilities})).commands;
   }
 
   async steer(text: string) {
@@ -179,8 +179,8 @@ export class Handle implements SessionHandle {
     return this.#close(this.#session);
   }
 
-  get #surface() {
-    return this.#client.options.surface ?? 'gateway';
+  get #abilities() {
+    return this.#client.options.abilities ?? {};
   }
 
   #request<M extends Method>(method: M, params: Omit<Params<M>, 'session_id'>): Promise<Results[M]> {

@@ -1,11 +1,12 @@
 import type {RegisterHook} from '../kit/api.ts';
 import {builtInProviders} from '../providers/index.ts';
 import {CORE_SETTINGS} from '../runtime/core-settings.ts';
+import {registerSlashCommands} from '../slash/catalog.ts';
 import {builtInTools} from '../tools/built-in.ts';
 import {TerminalState} from '../tools/terminal/state.ts';
 
 /** The core's own tools and providers arrive the way any plugin's do. */
-const register: RegisterHook = ({api}) => {
+const register: RegisterHook = ({api, config}) => {
   for (const tool of builtInTools) api.registerTool(tool);
   for (const provider of builtInProviders()) api.registerProvider(provider);
   api.registerService(
@@ -20,16 +21,7 @@ const register: RegisterHook = ({api}) => {
     const run = async () => (await import('../tools/terminal/confinement/diagnose.ts')).diagnoseConfinement(api);
     add({name: 'confinement', run});
   });
-  api.registerSlashCommand({
-    name: 'compress',
-    description: 'Replace the earlier conversation with a summary',
-    category: 'Session',
-    argsHint: '[focus]',
-    async run(focus, {session: {session_id}}) {
-      const {compressed} = await api.runtime.request('session.compress', {session_id, focus: focus || undefined});
-      return compressed ? undefined : 'There is too little to compress yet.';
-    },
-  });
+  registerSlashCommands({api, config});
   api.registerSettings(Object.fromEntries(CORE_SETTINGS.map((setting) => [setting.key, setting])));
 };
 

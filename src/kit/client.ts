@@ -3,7 +3,7 @@ import type {Message} from '../protocol/messages.ts';
 import type {Params, Results, SessionOptions} from '../protocol/requests.ts';
 import type {Response, SessionState} from '../protocol/results.ts';
 import type {SearchHit, SessionInfo} from '../protocol/sessions.ts';
-import type {SlashCommandInfo, Surface} from '../protocol/slash.ts';
+import type {ClientAbilities, SlashCommandInfo} from '../protocol/slash.ts';
 import type {ToolDefinition} from './tools.ts';
 
 export type QuestionEvent = Extract<RuntimeEvent, {type: `${string}.request`}>;
@@ -12,8 +12,8 @@ export type EventListener = (event: RuntimeEvent) => void;
 export interface ClientOptions {
   /** Saved with each new session, such as `cron`. */
   source: string;
-  /** Decides which slash commands are offered. The default is `gateway`. */
-  surface?: Surface | undefined;
+  /** Decides which slash commands are offered. By default the client is remote, and performs no actions. */
+  abilities?: ClientAbilities | undefined;
   /** For each session that is created or resumed. Siblings, children and branches follow their origin instead. */
   defaults?: SessionOptions | undefined;
   /** Hears each event of the client's sessions and their descendants once. `session` is the topmost that it owns. */

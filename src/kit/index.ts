@@ -51,7 +51,7 @@ export type {
   SessionTraits,
   StoredEntry,
 } from '../protocol/sessions.ts';
-export type {SlashCommandInfo, SlashResult, Surface} from '../protocol/slash.ts';
+export type {ClientAbilities, SlashCommandInfo, SlashResult, Surface} from '../protocol/slash.ts';
 export type {
   CommandOptions,
   CommandResult,

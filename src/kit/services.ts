@@ -1,3 +1,4 @@
+import type {PermissionMode} from '../protocol/permissions.ts';
 import type {GoalsService} from './contracts/goals.ts';
 import type {KanbanService} from './contracts/kanban.ts';
 import type {SkillsService} from './contracts/skills.ts';
@@ -40,9 +41,20 @@ export interface MemoryService {
   file(name: 'MEMORY.md' | 'USER.md'): MemoryFile;
 }
 
+/** What the core's slash commands keep for one runtime. */
+export interface SlashState {
+  /** Running background tasks: each one's session, and the session that it reports to. */
+  background: Map<string, string>;
+  /** The mode that /plan or /yolo goes back to, by session. */
+  earlierModes: Map<string, PermissionMode>;
+  /** The instructions of the personality that a new chat has. */
+  defaultPersonality(): Promise<string | undefined>;
+}
+
 /** The services of the core, which are always there. */
 export interface CoreServices {
   'model-catalog': ModelCatalog;
+  'slash-state': SlashState;
 }
 
 /** The services that plugins offer, by name. A plugin declares its own by augmenting this interface. */

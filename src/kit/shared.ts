@@ -39,7 +39,18 @@ export {lazy, unlessAborted} from './promises.ts';
 export {canAsk} from './prompts.ts';
 export {formatUsd, smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
+export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';
+export {
+  aboutOf,
+  columns,
+  helpSections,
+  NOTHING_YET,
+  requireArgument,
+  requireChoice,
+  tookBack,
+  usageOf,
+} from './slash-text.ts';
 export {
   groupDigits,
   head,
@@ -51,6 +62,7 @@ export {
   tail,
 } from './text.ts';
 export {backOffMs, pause, retryAfterMs} from './timers.ts';
+export {runShell} from './user-shell.ts';
 export {displayWidth, graphemes, graphemeWidth} from './width.ts';
 
 export const loadProxy = () => import('./proxy.ts');

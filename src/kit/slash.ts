@@ -1,8 +1,10 @@
-import type {SlashCommandInfo, SlashResult, Surface} from '../protocol/slash.ts';
+import type {ClientAbilities, SlashCommandInfo, SlashResult, Surface} from '../protocol/slash.ts';
 import type {PluginSession} from './session.ts';
 
 export interface SlashContext {
   session: PluginSession;
+  client: ClientAbilities;
+  /** `cli` for a local client, else `gateway`. */
   surface: Surface;
   /** Fires when the session is interrupted. */
   signal: AbortSignal;

@@ -3,12 +3,21 @@ import type {Attachment, Message, ToolSpec, UserMessage} from './messages.ts';
 import {PERMISSION_MODES} from './permissions.ts';
 import type {Response, SessionState, TokenCounts} from './results.ts';
 import type {SearchHit, SessionInfo} from './sessions.ts';
-import {type SlashCommandInfo, type SlashResult, SURFACES} from './slash.ts';
+import type {SlashCommandInfo, SlashResult} from './slash.ts';
 
 const text = z.optional(z.string());
 const names = z.optional(z.array(z.string()));
 const configKey = z.string().check(z.minLength(1), z.maxLength(400, 'A key has at most 400 characters'));
 const session = {session_id: z.string()};
+
+/** The `ClientAbilities`. Without them, the catalog lists every command, and a dispatch is a remote client's. */
+const client = z.optional(
+  z.object({
+    local: z.optional(z.boolean()),
+    actions: z.optional(z.readonly(z.array(z.string()))),
+    turnsOnly: z.optional(z.boolean()),
+  }),
+);
 
 const filter = {
   source: text,
@@ -100,8 +109,8 @@ export const requestSchemas = {
   }),
   /** Null dismisses the question. */
   'question.answer': z.object({question_id: z.string(), answer: z.nullable(z.string())}),
-  'commands.catalog': z.object({session_id: text, surface: z.optional(z.enum(SURFACES))}),
-  'command.dispatch': z.object({...session, text: z.string(), surface: z.enum(SURFACES)}),
+  'commands.catalog': z.object({session_id: text, client}),
+  'command.dispatch': z.object({...session, text: z.string(), client}),
   /** As `hermes config get` and `set`: a dotted key or a VARIABLE. Secrets are masked, and `value` is the text as typed. */
   'config.get': z.object({key: configKey}),
   'config.set': z.object({key: configKey, value: z.string(), force: z.optional(z.boolean())}),

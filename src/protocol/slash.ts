@@ -1,7 +1,17 @@
 import type {Image} from './messages.ts';
 
-export const SURFACES = ['cli', 'gateway'] as const;
-export type Surface = (typeof SURFACES)[number];
+/** What a client can do, which decides the slash commands that it is offered and how they answer. */
+export interface ClientAbilities {
+  /** Its user owns this machine and sits at it, so commands may widen permissions, write files and save settings. */
+  local?: boolean | undefined;
+  /** The names of the `SlashResult` actions that it performs. */
+  actions?: readonly string[] | undefined;
+  /** It runs one prompt and no more, so it is offered only the commands that start a turn. */
+  turnsOnly?: boolean | undefined;
+}
+
+/** A short way to say whether a client is local, which is `cli`, or not. */
+export type Surface = 'cli' | 'gateway';
 
 export interface SlashCommandInfo {
   /** Without the slash. Names and aliases ignore case. */
@@ -13,7 +23,13 @@ export interface SlashCommandInfo {
   /** Such as `[on|off]` or `<name>`. */
   argsHint?: string | undefined;
   subcommands?: readonly string[] | undefined;
-  /** Where it is offered; everywhere by default. */
+  /** Whether it stands for a skill, or is one of the user's quick commands. The default is `command`. */
+  kind?: 'command' | 'skill' | 'quick' | undefined;
+  /** It returns a `prompt`, so `hermes -z "/NAME"` may run it. */
+  startsTurn?: boolean | undefined;
+  /** It is offered only to a client that performs this action. */
+  needsAction?: string | undefined;
+  /** `['cli']` offers it only to local clients. By default every client gets it. */
   surfaces?: readonly Surface[] | undefined;
   /** A key of `config.yaml` that, when true, offers it on the other surfaces too. */
   configGate?: string | undefined;

@@ -99,8 +99,8 @@ export function createCoreMethods(services: Services) {
     'question.answer': ({question_id, answer}) => ({
       accepted: services.questions.answer(question_id, answer ?? undefined),
     }),
-    'commands.catalog': ({session_id, surface}) => slashCatalog(services, sessionIfNamed(session_id), surface),
-    'command.dispatch': (params) => dispatchSlash(sessionOf(params), params.text, params.surface),
+    'commands.catalog': ({session_id, client}) => slashCatalog(services, sessionIfNamed(session_id), client),
+    'command.dispatch': (params) => dispatchSlash(sessionOf(params), params.text, params.client),
     async 'config.get'({key}) {
       const {getEntry} = await import('../config/inspect.ts');
       services.refresh();

@@ -2,14 +2,19 @@ import type {PluginSession} from '../kit/session.ts';
 import type {SlashCommand} from '../kit/slash.ts';
 import {errorMessage} from '../protocol/errors.ts';
 import type {Results} from '../protocol/requests.ts';
-import type {Surface} from '../protocol/slash.ts';
+import type {ClientAbilities, Surface} from '../protocol/slash.ts';
 import type {Services} from './services.ts';
 import type {Session} from './session.ts';
 
 const namesOf = ({name, aliases = []}: SlashCommand) => [name, ...aliases].map((text) => text.toLowerCase());
 
-function isOffered({surfaces, configGate}: SlashCommand, surface: Surface, {profile}: Services): boolean {
-  return !surfaces || surfaces.includes(surface) || (configGate !== undefined && profile.read(configGate) === true);
+const surfaceOf = ({local}: ClientAbilities): Surface => (local ? 'cli' : 'gateway');
+
+function isOffered(command: SlashCommand, client: ClientAbilities, {profile}: Pick<Services, 'profile'>): boolean {
+  const {startsTurn, needsAction, surfaces, configGate} = command;
+  if ((client.turnsOnly && !startsTurn) || (needsAction && !client.actions?.includes(needsAction))) return false;
+  if (!surfaces || surfaces.includes(surfaceOf(client))) return true;
+  return configGate !== undefined && profile.read(configGate) === true;
 }
 
 async function* slashCommands(services: Services, session: PluginSession | undefined): AsyncGenerator<SlashCommand> {
@@ -23,14 +28,20 @@ async function* slashCommands(services: Services, session: PluginSession | undef
   }
 }
 
-export async function slashCatalog(services: Services, session: Session | undefined, surface: Surface | undefined) {
+export async function slashCatalog(
+  services: Services,
+  session: Session | undefined,
+  client: ClientAbilities | undefined,
+) {
   const taken = new Set<string>();
   const commands: Results['commands.catalog']['commands'] = [];
   for await (const command of slashCommands(services, session?.forPlugins())) {
-    if (taken.has(command.name.toLowerCase()) || (surface && !isOffered(command, surface, services))) continue;
+    if (taken.has(command.name.toLowerCase()) || (client && !isOffered(command, client, services))) continue;
     for (const name of namesOf(command)) taken.add(name);
     const {name, description, category, aliases, argsHint, subcommands, surfaces, configGate} = command;
-    commands.push({name, description, category, aliases, argsHint, subcommands, surfaces, configGate});
+    const {kind = 'command', startsTurn, needsAction} = command;
+    const shown = {name, description, category, aliases, argsHint, subcommands, kind};
+    commands.push({...shown, startsTurn, needsAction, surfaces, configGate});
   }
   return {commands};
 }
@@ -39,14 +50,20 @@ export async function slashCatalog(services: Services, session: Session | undefi
 export async function dispatchSlash(
   session: Session,
   text: string,
-  surface: Surface,
+  client: ClientAbilities = {},
 ): Promise<Results['command.dispatch']> {
   const [, name, args = ''] = text.trim().match(/^\/(\S+)\s*(.*)$/s) ?? [];
   if (name === undefined) return {handled: false};
   session.services.refresh();
   for await (const command of slashCommands(session.services, session.forPlugins())) {
-    if (!namesOf(command).includes(name.toLowerCase()) || !isOffered(command, surface, session.services)) continue;
-    const outcome = await command.run(args, {session: session.forPlugins(), surface, signal: session.nextInterrupt()});
+    if (!namesOf(command).includes(name.toLowerCase()) || !isOffered(command, client, session.services)) continue;
+    const context = {
+      session: session.forPlugins(),
+      client,
+      surface: surfaceOf(client),
+      signal: session.nextInterrupt(),
+    };
+    const outcome = await command.run(args, context);
     return {handled: true, ...(typeof outcome === 'string' ? {text: outcome} : outcome)};
   }
   return {handled: false};

@@ -28,6 +28,7 @@ const LAYERS = {
   tools: ['protocol', 'kit', 'agent'],
   http: ['protocol', 'kit'],
   client: ['protocol', 'kit'],
+  slash: ['protocol', 'kit'],
   runtime: ['protocol', 'kit', 'client', 'agent', 'http', 'config', 'store', 'providers', 'tools'],
 };
 

@@ -24,7 +24,7 @@ test("a session's exports mask a key that the model wrote", async () => {
   const {submit, request} = await (await startRuntime(box, {chat})).session();
   await submit('Go');
   for (const name of ['saved.md', 'saved.json']) {
-    await request('command.dispatch', {text: `/save ${name}`, surface: 'cli'});
+    await request('command.dispatch', {text: `/save ${name}`, client: {local: true}});
     expectMasked(box.read(name));
   }
   for (const format of ['jsonl', 'markdown'])

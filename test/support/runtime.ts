@@ -1,4 +1,5 @@
 import {onTestFinished} from 'vitest';
+import {TERMINAL_CLIENT} from '../../plugins/chat/src/slash/catalog.ts';
 import {locateProfile} from '../../src/config/location.ts';
 import {openProfile} from '../../src/config/profile.ts';
 import core from '../../src/hooks/register.ts';
@@ -30,7 +31,8 @@ export async function startRuntime(box, plugins = {}) {
       session_id,
       request,
       submit: (text) => request('prompt.submit', {text}),
-      slash: (text, surface = 'cli') => request('command.dispatch', {text, surface}),
+      slash: (text, surface = 'cli') =>
+        request('command.dispatch', {text, client: surface === 'cli' ? TERMINAL_CLIENT : {}}),
     };
   }
   /** Answers each question of a kind, such as `approval` or `pick`. */

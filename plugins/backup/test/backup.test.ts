@@ -83,9 +83,9 @@ test('/snapshot restores settings and sessions under a running chat, which goes 
   expect(profile.read('agent.max_turns')).toBeUndefined();
   expect((await chat.request('session.history')).messages).toHaveLength(2);
   expect(await runtime.request('prompt.submit', {session_id, text: 'next'})).toMatchObject({ok: true});
-  expect((await runtime.request('command.dispatch', {session_id, text: '/snapshot', surface: 'cli'})).text).toMatch(
-    /before-restore.*good/s,
-  );
+  expect(
+    (await runtime.request('command.dispatch', {session_id, text: '/snapshot', client: {local: true}})).text,
+  ).toMatch(/before-restore.*good/s);
 });
 
 test("a backup needs no room in the home, and keeps a skill's lock file but not a process's", async () => {

@@ -3,21 +3,13 @@ import type {PluginApi} from 'hermes/kit';
 import {chatSettings} from './settings.ts';
 import {skinSettings} from './skins/settings.ts';
 import {registerCommands} from './slash/catalog.ts';
-import type {ChatState} from './state.ts';
 
-const PLANNING = 'Plan mode: nothing can be changed now. Read what you need, then answer with a plan.';
 const UNANSWERED = 'The user gave no answer. Decide yourself, and say what you assumed.';
 
 export default function register({api, config}: {api: PluginApi; config: Config}): void {
-  const state: ChatState = {background: new Map(), earlierModes: new Map()};
   api.registerSettings(chatSettings);
   api.registerSettings(skinSettings);
-  api.registerService('chat', () => state);
-  registerCommands({api, config, state});
-
-  api.on('pre_llm_call', ({session}) =>
-    session.permissions === 'read-only' && state.earlierModes.has(session.session_id) ? {context: PLANNING} : undefined,
-  );
+  registerCommands(api, config);
 
   api.registerTool({
     name: 'clarify',

@@ -25,9 +25,6 @@ export const chatSettings = defineSettings({
   },
   compact: {key: 'display.compact', type: 'boolean', default: false, description: 'Open the chat with a short banner.'},
   statusBar: {key: 'display.status_bar', type: 'boolean', default: true, description: 'Show the status bar.'},
-  personality: {key: 'display.personality', type: 'string', description: 'The personality that a new chat has.'},
-  personalities: {key: 'agent.personalities', type: 'data', description: 'Instructions by name, for /personality.'},
-  quickCommands: {key: 'quick_commands', type: 'data', description: 'Your own slash commands, by name.'},
   clarifyTimeout: {
     key: 'clarify.timeout',
     type: 'number',

@@ -56,7 +56,7 @@ export class OwnSessions {
   /** When a command such as /new moves on to another session, the one that it was typed in closes. */
   async dispatch(session_id: string, text: string) {
     const result = await this.#adopt(() =>
-      this.#api.runtime.request('command.dispatch', {session_id, text, surface: 'gateway'}),
+      this.#api.runtime.request('command.dispatch', {session_id, text, client: {}}),
     );
     if (result.session_id && result.session_id !== session_id) await this.close(session_id);
     return result;

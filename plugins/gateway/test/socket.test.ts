@@ -111,9 +111,9 @@ test('slash commands follow their surfaces and config gates, and config keeps se
   const {api, connect} = await overSockets(box, {chat, gated});
   const rpc = await connect();
   const {session_id} = await rpc.call('session.create');
-  const {canon} = await rpc.call('commands.catalog', {surface: 'cli'});
+  const {canon} = await rpc.call('commands.catalog', {surface: 'cli', client: {local: true}});
   expect([canon['/reset'], canon['/yolo'], canon['/gated']]).toEqual(['/new', undefined, undefined]);
-  const dispatch = {session_id, name: 'gated', arg: 'x', surface: 'cli'};
+  const dispatch = {session_id, name: 'gated', arg: 'x', surface: 'cli', client: {local: true}};
   expect((await rpc.attempt('command.dispatch', dispatch)).error.data.code).toBe('unknown_command');
   await rpc.call('config.set', {key: 'display.gated', value: true});
   expect(await rpc.call('command.dispatch', dispatch)).toMatchObject({type: 'exec', output: 'gateway x'});
@@ -145,6 +145,21 @@ const methods = ({api}) => {
   api.registerMethod('big', () => 'x'.repeat(1e6));
   api.registerMethod('broken', () => JSON.parse('{'));
 };
+
+test("the commands that every client needs are there without the chat plugin, and the terminal's are not", async () => {
+  const box = sandbox();
+  await box.model(['Hello.']);
+  const rpc = await (await overSockets(box, {})).connect();
+  const {session_id} = await rpc.call('session.create');
+  const {canon} = await rpc.call('commands.catalog');
+  expect(Object.keys(canon)).toEqual(expect.arrayContaining(['/new', '/undo', '/status', '/stop', '/help']));
+  expect([canon['/clear'], canon['/save']]).toEqual([undefined, undefined]);
+  const run = async (name) => (await rpc.call('command.dispatch', {session_id, name})).output;
+  expect(await run('status')).toContain('test-model');
+  expect(await run('undo')).toContain('Nothing has been said');
+  expect(await run('stop')).toBe('The agent is not working.');
+  expect(await run('new')).toBe('Started a new session.');
+});
 
 test('batches, notifications and errors are as JSON-RPC defines them', async () => {
   const rpc = await (await overSockets(sandbox(), {methods})).connect();

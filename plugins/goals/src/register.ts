@@ -71,6 +71,7 @@ function registerLoop(api: PluginApi): void {
     category: 'Session',
     argsHint: '[TEXT [--verify COMMAND] [--max-turns N]|status|pause|resume|clear]',
     subcommands: ['status', 'pause', 'resume', 'clear'],
+    startsTurn: true,
     run: async (args, context) => (await import('./loop/slash.ts')).goalCommand(args, context),
   });
   api.registerSlashCommand({

@@ -13,7 +13,7 @@ export async function model(api: PluginApi, args: string, context: SlashContext,
   if (extra.length > 0 || typed?.startsWith('--'))
     throw new UsageError('usage', 'Use: /model [PROVIDER/MODEL] [--global]');
   // People in a group chat may choose for their own conversation, not for everyone's.
-  if (isGlobal && context.surface !== 'cli') throw new UsageError('usage', '--global works only in the terminal.');
+  if (isGlobal && !context.client.local) throw new UsageError('usage', '--global works only in the terminal.');
 
   const catalog = await api.service('model-catalog');
   let text = typed && provider ? `${provider}/${typed}` : typed;

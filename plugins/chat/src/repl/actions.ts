@@ -3,19 +3,17 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {type Choice, readTextIfExists, UsageError} from 'hermes/kit';
-import {ExitCode, editFile, plural} from 'hermes/shared';
+import {ExitCode, editFile, NOTHING_YET, plural, requireArgument, requireChoice, tookBack} from 'hermes/shared';
 import {readImageFile, readMentions} from '../input/attachments.ts';
 import {copyText, pasteImage} from '../input/clipboard.ts';
 import {TOOL_PROGRESS} from '../settings.ts';
 import {listSkins, openSkin, skinSettings} from '../skins/index.ts';
-import {asTyped, NOTHING_YET, tookBack} from '../slash/conversation.ts';
-import {requireArgument, requireChoice} from '../slash/format.ts';
 import {type Chat, readDisplay} from './chat.ts';
 import {helpLines} from './help.ts';
 
 const RECAP_MESSAGES = 6;
 
-const messagesOf = async (chat: Chat) => asTyped(await chat.request('session.history', {}));
+const messagesOf = ({api, session}: Chat) => api.handle(session?.session_id ?? '').transcript();
 
 async function takeBack(chat: Chat) {
   const {undone} = await chat.request('session.undo', {});

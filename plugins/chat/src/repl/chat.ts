@@ -10,14 +10,14 @@ import {
   type SessionState,
   type SlashCommandInfo,
 } from 'hermes/kit';
-import {ExitCode, errorMessage} from 'hermes/shared';
+import {ExitCode, errorMessage, type SlashState} from 'hermes/shared';
 import {Composer} from '../input/composer.ts';
 import {appendHistory, fitsHistory, readHistory} from '../input/history.ts';
 import {isRequest, QuestionDesk} from '../questions/desk.ts';
 import {SPINNER_INTERVAL_MS} from '../render/spinner.ts';
 import {chatSettings} from '../settings.ts';
 import {loadTheme, type Theme} from '../skins/index.ts';
-import type {ChatState} from '../state.ts';
+import {TERMINAL_CLIENT} from '../slash/catalog.ts';
 import {Terminal} from '../terminal/terminal.ts';
 import {Keyboard} from './keyboard.ts';
 import {layOut} from './layout.ts';
@@ -57,7 +57,7 @@ export class Chat {
   totals = new Totals();
   commands: SlashCommandInfo[] = [];
   session: SessionState | undefined;
-  state: ChatState | undefined;
+  state: SlashState | undefined;
   isLeaving = false;
 
   #api: PluginApi | undefined;
@@ -102,7 +102,7 @@ export class Chat {
   /** Returns a function that disconnects. */
   async connect(): Promise<() => void> {
     this.#api = await this.host.api();
-    this.state = await this.api.service('chat');
+    this.state = await this.api.service('slash-state');
     return this.api.runtime.subscribe((event) => void this.attempt(() => this.#receive(event), {repaint: false}));
   }
 
@@ -135,7 +135,7 @@ export class Chat {
   }
 
   async loadCommands(): Promise<void> {
-    this.commands = (await this.request('commands.catalog', {surface: 'cli'})).commands;
+    this.commands = (await this.request('commands.catalog', {client: TERMINAL_CLIENT})).commands;
   }
 
   /** A turn or a command may have changed the totals, or added a skill. */

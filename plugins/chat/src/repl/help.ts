@@ -1,8 +1,7 @@
 import type {SlashCommandInfo} from 'hermes/kit';
-import {oneLine} from 'hermes/shared';
+import {aboutOf, helpSections, oneLine, usageOf} from 'hermes/shared';
 import {hang, padEnd, visibleWidth, wrap} from '../render/wrap.ts';
 import type {Theme} from '../skins/index.ts';
-import {aboutOf, helpSections, usageOf} from '../slash/info.ts';
 
 export const KEYS: [keys: string, meaning: string][] = [
   ['Enter', 'Send'],
@@ -38,7 +37,7 @@ export function helpLines(commands: readonly SlashCommandInfo[], word: string, t
     return [...(fits ? [] : wrap(name, width)), ...hang(padEnd(fits ? name : '', column), oneLine(about, 200), width)];
   }
   const sections = helpSections(commands, word).map(([category, listed]): [string, [string, string][]] => {
-    const isCut = category === 'Skills' && !word && listed.length > MOST_SKILLS;
+    const isCut = listed.every(({kind}) => kind === 'skill') && !word && listed.length > MOST_SKILLS;
     const rows = listed.map((command): [string, string] => [usageOf(command), aboutOf(command)]);
     return [category, isCut ? [...rows.slice(0, MOST_SKILLS), ['/help skills', `All ${listed.length}`]] : rows];
   });

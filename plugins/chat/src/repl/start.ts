@@ -50,7 +50,7 @@ async function open(chat: Chat, config: Config, flags: ChatFlags): Promise<void>
 
   const [{bannerLines}, {randomTip}] = await Promise.all([import('../render/banner.ts'), import('./tips.ts')]);
   const {model, provider, cwd, toolsets, context_window: contextWindow} = chat.session;
-  const skills = chat.commands.filter(({category}) => category === 'Skills').map(({name}) => name);
+  const skills = chat.commands.filter(({kind}) => kind === 'skill').map(({name}) => name);
   const compact = flags.compact || flags.quiet || profile.get(chatSettings.compact);
   const tip = randomTip(chat.commands, config.commandIDs);
   const info = {model, provider, cwd, toolsets, contextWindow, skills, compact, tip, profile: profile.name};
@@ -65,10 +65,7 @@ async function open(chat: Chat, config: Config, flags: ChatFlags): Promise<void>
 
 async function openOrSetUp(chat: Chat, config: Config, flags: ChatFlags): Promise<SessionState> {
   const {profile, runtime} = chat.api;
-  const hasPersonality = flags.resume === undefined && profile.get(chatSettings.personality);
-  const instructions = hasPersonality
-    ? (await import('../slash/personality.ts')).defaultInstructions(chat.api)
-    : undefined;
+  const instructions = flags.resume === undefined ? await chat.state?.defaultPersonality() : undefined;
   const open = () => openSession(runtime, flags, {source: 'cli', interactive: true, instructions});
   const attempt = () =>
     open().catch(async (error: unknown) => {

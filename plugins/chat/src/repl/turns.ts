@@ -1,8 +1,10 @@
 import type {Image, Params, SlashResult} from 'hermes/kit';
+import {runShell} from 'hermes/shared';
 import {type Attached, droppedPaths, readMentions} from '../input/attachments.ts';
 import {commandOf, mentionOf} from '../input/completions.ts';
 import {imageBadges} from '../input/composer.ts';
 import {diffLines} from '../render/diff.ts';
+import {TERMINAL_CLIENT} from '../slash/catalog.ts';
 import type {Chat} from './chat.ts';
 
 export interface Input {
@@ -122,12 +124,11 @@ export class Turns {
     chat.transcript.echo(text);
     this.#label = text;
     if (text.startsWith('!')) {
-      const {runShell} = await import('../slash/shell.ts');
       const options = {cwd: chat.cwd, signal: this.#shell.signal, shell: chat.host.env.SHELL || undefined};
       return chat.transcript.text(await runShell(chat.api, text.slice(1), options));
     }
     if (commandOf(text, chat.commands)?.name === 'stop') chat.composer.restore(this.queue.splice(0));
-    await this.#obey(await chat.request('command.dispatch', {text, surface: 'cli'}), input);
+    await this.#obey(await chat.request('command.dispatch', {text, client: TERMINAL_CLIENT}), input);
   }
 
   async #obey({session_id, text, diff, action, prompt}: SlashResult, typed: Input): Promise<void> {

@@ -1,12 +1,12 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
+import {aboutOf, helpSections, usageOf} from '../../../../src/kit/slash-text.ts';
 import {startRuntime} from '../../../../test/support/runtime.ts';
 import {ROOT, sandbox} from '../../../../test/support/sandbox.ts';
 import register from '../../src/register.ts';
 import {KEYS} from '../../src/repl/help.ts';
 import {TIPS} from '../../src/repl/tip-list.ts';
-import {aboutOf, helpSections, usageOf} from '../../src/slash/info.ts';
 import {call, gate, openChat} from './support.ts';
 
 async function open(script, config = {}, options = {}) {
@@ -101,7 +101,7 @@ test('the manual lists the commands of the catalog, and the keys of the help', a
   const rows = helpSections(commands).flatMap(([, listed]) =>
     listed.map(
       (command) =>
-        `| \`${usageOf(command).replaceAll('|', '\\|')}\` | ${aboutOf(command)} | ${command.surfaces ? '' : 'yes'} |`,
+        `| \`${usageOf(command).replaceAll('|', '\\|')}\` | ${aboutOf(command)} | ${command.surfaces || command.needsAction ? '' : 'yes'} |`,
     ),
   );
   const manual = readFileSync(join(ROOT, 'docs/chat.md'), 'utf8');

@@ -130,7 +130,7 @@ export class Thread {
   async #listCommands(): Promise<void> {
     const {commands} = await this.#api.runtime.request('commands.catalog', {
       session_id: this.sessionId,
-      surface: 'gateway',
+      client: {},
     });
     const availableCommands = commands
       .filter(({name}) => !EDITOR_COMMANDS.includes(name))

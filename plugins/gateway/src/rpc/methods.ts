@@ -48,7 +48,7 @@ const METHODS: Record<string, Method> = {
   'prompt.submit': submit,
 
   async 'commands.catalog'(params, {api}) {
-    return catalogOf((await api.runtime.request('commands.catalog', {...params, surface: 'gateway'})).commands);
+    return catalogOf((await api.runtime.request('commands.catalog', {...params, client: {}})).commands);
   },
   async 'command.dispatch'(params, client) {
     const line = `${text(params, 'name')} ${optionalText(params, 'arg') ?? ''}`;

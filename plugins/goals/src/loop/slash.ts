@@ -5,7 +5,7 @@ import {goalOf, type StandingGoal, saveGoal, wording} from './state.ts';
 const USAGE = 'Set one with: /goal TEXT [--verify "COMMAND"] [--max-turns N]';
 const OPTION = /(?:^|\s)--(verify|max-turns)(?:=|\s+|$)(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|(\S*))/g;
 
-function parseGoal(args: string, {session, surface}: SlashContext): StandingGoal {
+function parseGoal(args: string, {session, client}: SlashContext): StandingGoal {
   const options: Record<string, string> = {};
   const refuse = (message: string) => new UsageError('usage', message, {suggestion: USAGE});
   const text = args
@@ -22,7 +22,8 @@ function parseGoal(args: string, {session, surface}: SlashContext): StandingGoal
   if (turns !== undefined && !/^[1-9]\d{0,5}$/.test(turns))
     throw refuse('--max-turns needs a whole number above zero.');
   // The command runs without an approval, which only the machine's own user may ask for.
-  if (verify && surface !== 'cli') throw new HermesError('forbidden', '--verify works only in the terminal.');
+  if (verify && !client.local)
+    throw new HermesError('forbidden', '--verify works only in the chat, or in a script with --yolo.');
   const maxTurns = turns ? Number(turns) : session.setting(goalSettings.maxTurns);
   return {text, subgoals: [], verify, status: 'active', turns: 0, maxTurns};
 }

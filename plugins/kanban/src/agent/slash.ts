@@ -21,13 +21,13 @@ function splitWords(line: string): string[] {
 }
 
 /** `/kanban ARGS` is `hermes kanban ARGS`, so the two cannot drift apart. */
-export async function kanbanSlash(api: PluginApi, line: string, {session, surface, signal}: SlashContext) {
+export async function kanbanSlash(api: PluginApi, line: string, {session, client, signal}: SlashContext) {
   // Another process would open the board itself, even to read it.
   requireLasting(api.profile, 'The board');
   const words = line.trim() ? splitWords(line) : ['list'];
   const [verb = ''] = words;
   if (verb === 'list' && !words.some((word) => word.startsWith('--limit'))) words.push('--limit', LISTED);
-  const isRemote = surface !== 'cli';
+  const isRemote = !client.local;
   const refused = isRemote
     ? [
         ...(REMOTE.includes(verb) ? [] : [verb]),

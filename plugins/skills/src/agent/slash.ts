@@ -17,6 +17,8 @@ export async function skillCommands(
       name: skill.name,
       description: oneLine(skill.meta.description, 100),
       category: 'Skills',
+      kind: 'skill',
+      startsTurn: true,
       argsHint: '[request]',
       async run(args, context) {
         const request = `Use the skill ${skill.name}${args ? ` for this: ${args}` : '.'}`;

@@ -1,32 +1,8 @@
-import {UsageError} from 'hermes/kit';
-import {chatSettings} from '../settings.ts';
-import type {Handler} from './catalog.ts';
-import {columns, groupBy, requireArgument, requireChoice} from './format.ts';
+import {columns, groupBy, requireArgument, requireChoice} from '../kit/slash-text.ts';
+import {UsageError} from '../protocol/errors.ts';
+import {type Handler, leaveToClient} from './handler.ts';
 
-const SECRET_KEY = /key|token$|secret|passw|auth|headers|^env$/i;
-
-const withoutSecrets = (key: string, value: unknown) => (SECRET_KEY.test(key) && value ? '(hidden)' : value);
-
-export const setupHandlers: Record<string, Handler> = {
-  config(key, {api: {profile, mask}, session}) {
-    if (key) {
-      const value = profile.read(key);
-      if (value === undefined) return `config.yaml does not set ${key}.`;
-      const shown = key.split('.').reduce<unknown>((inner, part) => withoutSecrets(part, inner), value);
-      return mask(`${key}: ${JSON.stringify(shown, withoutSecrets, 2)}`);
-    }
-    const {busyMode, showReasoning, toolProgress, clarifyTimeout} = chatSettings;
-    const rows = columns([
-      ['File', profile.configPath],
-      ['Model', `${session.model} (${session.provider})`],
-      ['Toolsets', session.toolsets.join(', ')],
-      ...[busyMode, showReasoning, toolProgress, clarifyTimeout].map(
-        (setting) => [setting.key, String(profile.get(setting))] as const,
-      ),
-    ]);
-    return `${rows}\n\nChange one with: hermes config set KEY VALUE`;
-  },
-
+export const setupHandlers = {
   async secret(args, {api: {profile}, session}) {
     const name = requireArgument(args, '/secret NAME');
     if (!/^[A-Za-z_]\w*$/.test(name)) {
@@ -44,7 +20,7 @@ export const setupHandlers: Record<string, Handler> = {
       ['Folder', profile.home],
     ]),
 
-  async tools(args, {api: {runtime}, session}) {
+  async tools(args, {api: {runtime}, session, handle}) {
     const {session_id} = session;
     const known = await runtime.request('tools.list', {session_id});
     const byToolset = groupBy(known.tools, ({toolset}) => toolset);
@@ -60,18 +36,14 @@ export const setupHandlers: Record<string, Handler> = {
     requireArgument(given.join(''), `/tools ${verb} TOOLSET`);
     const names = given.map((name) => requireChoice(name, known.toolsets, 'toolset'));
     const wanted = [...session.toolsets.filter((name) => !names.includes(name)), ...(enables ? names : [])];
-    const {toolsets} = await runtime.request('session.configure', {
-      session_id,
-      toolsets: wanted.length > 0 ? wanted : ['none'],
-    });
+    const {toolsets} = await handle.configure({toolsets: wanted.length > 0 ? wanted : ['none']});
     return `Toolsets: ${toolsets.join(', ') || 'none'}`;
   },
 
-  async reload(_, {api, surface, session: {session_id}}) {
-    api.profile.reload();
-    await api.runtime.request('session.configure', {session_id, reload: true});
-    const action = surface === 'cli' ? {name: 'reload', args: ''} : undefined;
-    return {text: 'Read the config, .env and context files again.', action};
+  async reload(_, context) {
+    context.api.profile.reload();
+    await context.handle.configure({reload: true});
+    return {text: 'Read the config, .env and context files again.', ...leaveToClient(context, 'reload')};
   },
 
   plugins: (_, {config}) =>
@@ -81,4 +53,4 @@ export const setupHandlers: Record<string, Handler> = {
         .filter(({isRoot}) => !isRoot)
         .map(({name, version, pjson}) => [`${name} ${version}`, String(pjson.description ?? '')] as const),
     ),
-};
+} satisfies Record<string, Handler>;

@@ -1,6 +1,8 @@
-import {type PluginApi, type SlashCommand, UsageError} from 'hermes/kit';
-import {oneLine} from 'hermes/shared';
-import {runShell} from './shell.ts';
+import type {PluginApi} from '../kit/api.ts';
+import type {SlashCommand} from '../kit/slash.ts';
+import {oneLine} from '../kit/text.ts';
+import {runShell} from '../kit/user-shell.ts';
+import {UsageError} from '../protocol/errors.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -27,7 +29,7 @@ export function quickCommands(configured: unknown, api: PluginApi): SlashCommand
 
   function runner(name: string, {type, command, target, prompt}: Definition): SlashCommand['run'] {
     const faulty = (problem: string) => new UsageError('invalid_config', `quick_commands.${name} ${problem}.`);
-    return async (args, {session: {session_id, cwd}, surface, signal}) => {
+    return async (args, {session: {session_id, cwd}, client, signal}) => {
       if (type === 'prompt' && typeof prompt === 'string') return {prompt: `${prompt} ${args}`.trim()};
       if (type === 'exec' && typeof command === 'string') {
         // The arguments are passed as $1, so that they are never read as shell code.
@@ -41,8 +43,9 @@ export function quickCommands(configured: unknown, api: PluginApi): SlashCommand
       if ([...definitions].some(([other, {type}]) => type === 'alias' && other.toLowerCase() === word)) {
         throw faulty('points to another alias');
       }
-      const result = await api.runtime.request('command.dispatch', {session_id, surface, text: `/${line}`});
-      if (!result.handled) throw faulty(`points to /${word}, which is no command`);
+      const result = await api.runtime.request('command.dispatch', {session_id, client, text: `/${line}`});
+      if (!result.handled)
+        throw faulty(`points to /${word}, which is no command${client.turnsOnly ? ' that starts a turn' : ''}`);
       return result;
     };
   }
@@ -53,6 +56,9 @@ export function quickCommands(configured: unknown, api: PluginApi): SlashCommand
       name,
       description: oneLine(api.mask(String(description ?? command ?? target ?? prompt ?? '')), 80),
       category: 'Quick commands',
+      kind: 'quick',
+      // An alias starts a turn if its target does, which shows when it is dispatched.
+      startsTurn: definition.type !== 'exec',
       run: runner(name, definition),
     };
   });

@@ -1,8 +1,10 @@
-import type {PluginApi, Profile} from 'hermes/kit';
-import {errorMessage, oneLine} from 'hermes/shared';
-import {chatSettings} from '../settings.ts';
-import type {Handler} from './catalog.ts';
-import {requireChoice} from './format.ts';
+import type {PluginApi} from '../kit/api.ts';
+import type {Profile} from '../kit/profile.ts';
+import {requireChoice} from '../kit/slash-text.ts';
+import {oneLine} from '../kit/text.ts';
+import {errorMessage} from '../protocol/errors.ts';
+import type {Handler} from './handler.ts';
+import {slashSettings} from './settings.ts';
 
 const BUILT_IN = {
   none: '',
@@ -17,7 +19,7 @@ const BUILT_IN = {
 
 /** A configured personality is a text, or a mapping with `system_prompt`. */
 function personalities(profile: Profile): Map<string, string> {
-  const configured = Object.entries(profile.get(chatSettings.personalities) ?? {}).map(
+  const configured = Object.entries(profile.get(slashSettings.personalities) ?? {}).map(
     ([name, value]) => [name, String(Object(value).system_prompt ?? value)] as const,
   );
   return new Map([...Object.entries(BUILT_IN), ...configured]);
@@ -30,22 +32,22 @@ function personalityInstructions(profile: Profile, name: string): string | undef
 
 /** Those of the profile's personality. An unknown one is only worth a warning. */
 export function defaultInstructions({profile, warn}: PluginApi): string | undefined {
-  const name = profile.get(chatSettings.personality);
+  const name = profile.get(slashSettings.personality);
   try {
     return name ? personalityInstructions(profile, name) : undefined;
   } catch (error) {
-    warn(`${chatSettings.personality.key}: ${errorMessage(error)}`);
+    warn(`${slashSettings.personality.key}: ${errorMessage(error)}`);
     return undefined;
   }
 }
 
-export const personality: Handler = async (given, {api, session}) => {
+export const personality: Handler = async (given, {api, session, handle}) => {
   const known = [...personalities(api.profile)];
   if (!given && !session.interactive) return `Personalities: ${known.map(([name]) => name).join(', ')}`;
   const choices = known.map(([value, text]) => ({value, label: value, description: oneLine(text, 200)}));
   const name = given || (await session.ask({kind: 'pick', title: 'Personality', choices}));
   if (!name) return undefined;
   const instructions = personalityInstructions(api.profile, name);
-  await api.runtime.request('session.configure', {session_id: session.session_id, instructions});
+  await handle.configure({instructions});
   return `Personality: ${name}`;
 };

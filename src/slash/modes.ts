@@ -1,9 +1,7 @@
-import {type PermissionMode, UsageError} from 'hermes/kit';
-import {PERMISSION_MODES} from 'hermes/shared';
-import type {Handler} from './catalog.ts';
-import {requireChoice} from './format.ts';
-
-type Context = Parameters<Handler>[1];
+import {requireChoice} from '../kit/slash-text.ts';
+import {UsageError} from '../protocol/errors.ts';
+import {PERMISSION_MODES, type PermissionMode} from '../protocol/permissions.ts';
+import type {Context, Handler} from './handler.ts';
 
 const MEANINGS: Record<PermissionMode, string> = {
   'read-only': 'The agent reads, and changes nothing.',
@@ -12,24 +10,24 @@ const MEANINGS: Record<PermissionMode, string> = {
   yolo: 'Everything runs without asking, except what approvals.deny names.',
 };
 
-async function setMode({api, state, session}: Context, permissions: PermissionMode): Promise<string> {
+async function setMode({handle, state, session}: Context, permissions: PermissionMode): Promise<string> {
   const {session_id} = session;
-  await api.runtime.request('session.configure', {session_id, permissions});
+  await handle.configure({permissions});
   if (permissions !== session.permissions) state.earlierModes.set(session_id, session.permissions);
   return `Permissions: ${permissions}. ${MEANINGS[permissions]}`;
 }
 
 async function toggle(context: Context, mode: 'yolo' | 'read-only'): Promise<string> {
-  const {session, state, surface} = context;
+  const {session, state, client} = context;
   if (session.permissions !== mode) return setMode(context, mode);
   const earlier = state.earlierModes.get(session.session_id);
-  if (!earlier && surface !== 'cli') {
+  if (!earlier && !client.local) {
     throw new UsageError('read_only', 'This session was opened read-only, so only its client can change that.');
   }
   return setMode(context, earlier ?? 'default');
 }
 
-export const modeHandlers: Record<string, Handler> = {
+export const modeHandlers = {
   yolo: (_, context) => toggle(context, 'yolo'),
 
   plan: async (prompt, context) =>
@@ -42,4 +40,4 @@ export const modeHandlers: Record<string, Handler> = {
       given || (await session.ask({kind: 'pick', title: 'Permissions', choices, current: session.permissions}));
     return setMode(context, requireChoice(mode ?? session.permissions, PERMISSION_MODES, 'mode'));
   },
-};
+} satisfies Record<string, Handler>;

@@ -1,5 +1,6 @@
 import {stripVTControlCharacters} from 'node:util';
-import {type PluginApi, runProcess} from 'hermes/kit';
+import type {PluginApi} from './api.ts';
+import {runProcess} from './process.ts';
 
 const KEEP_BYTES = 50_000;
 

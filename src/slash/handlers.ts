@@ -1,5 +1,4 @@
 import {background, stop} from './background.ts';
-import type {Handler} from './catalog.ts';
 import {conversationHandlers} from './conversation.ts';
 import {infoHandlers} from './info.ts';
 import {modeHandlers} from './modes.ts';
@@ -7,7 +6,7 @@ import {personality} from './personality.ts';
 import {sessionHandlers} from './sessions.ts';
 import {setupHandlers} from './setup.ts';
 
-export const handlers: Record<string, Handler> = {
+export const handlers = {
   ...sessionHandlers,
   ...conversationHandlers,
   ...modeHandlers,

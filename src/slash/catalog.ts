@@ -1,0 +1,97 @@
+import type {RegisterHook} from '../kit/api.ts';
+import type {SlashState} from '../kit/services.ts';
+import {PERMISSION_MODES} from '../protocol/permissions.ts';
+import type {SlashCommandInfo} from '../protocol/slash.ts';
+import type {handlers} from './handlers.ts';
+import {slashSettings} from './settings.ts';
+
+const PLANNING = 'Plan mode: nothing can be changed now. Read what you need, then answer with a plan.';
+
+type Name = keyof typeof handlers;
+type Declaration = Omit<SlashCommandInfo, 'name' | 'category'>;
+
+const LOCAL = {surfaces: ['cli']} as const;
+
+/** By category and name. The handlers load when the first of them is called. */
+const COMMANDS: Record<string, Partial<Record<Name, Declaration>>> = {
+  Session: {
+    new: {description: 'Start a new session', aliases: ['reset'], argsHint: '[title]'},
+    clear: {description: 'Start a new session on an empty screen', needsAction: 'clear'},
+    history: {description: 'Show the conversation so far'},
+    save: {description: 'Write the conversation to a Markdown or JSON file', argsHint: '[file]', ...LOCAL},
+    retry: {description: 'Ask the last prompt again', startsTurn: true},
+    undo: {description: 'Take back the last prompt and its answer'},
+    title: {description: "Show or set the session's title", argsHint: '[title]'},
+    branch: {description: 'Go on in a copy of this session', aliases: ['fork'], argsHint: '[title]'},
+    resume: {description: 'Go back to an earlier session', argsHint: '[id or title]'},
+    stop: {description: 'Stop the agent and its background tasks'},
+    background: {description: 'Work on a prompt in a separate session', aliases: ['bg'], argsHint: '<prompt>'},
+    steer: {description: 'Tell the working agent something without stopping it', argsHint: '<text>'},
+    compress: {description: 'Replace the earlier conversation with a summary', argsHint: '[focus]'},
+    status: {description: "Show the session's model, folder and totals"},
+  },
+  Configuration: {
+    personality: {description: 'Change how the agent talks in this session', argsHint: '[name|none]'},
+    yolo: {description: 'Run everything without asking, or stop doing so', ...LOCAL},
+    permissions: {
+      description: 'Choose what runs without asking',
+      argsHint: `[${PERMISSION_MODES.join('|')}]`,
+      subcommands: PERMISSION_MODES,
+      ...LOCAL,
+    },
+    plan: {description: 'Enter or leave read-only mode', argsHint: '[prompt]', startsTurn: true},
+    secret: {description: 'Type a key, hidden, and save it in .env', argsHint: '<NAME>', ...LOCAL},
+    profile: {description: 'Show the profile and its folder'},
+  },
+  'Tools & Skills': {
+    tools: {
+      description: 'List the tools, or switch a toolset for this session',
+      argsHint: '[enable|disable TOOLSET]',
+      subcommands: ['enable', 'disable'],
+    },
+    reload: {description: 'Read the config, .env and context files again'},
+    plugins: {description: 'List the loaded plugins'},
+  },
+  Info: {
+    help: {description: 'List the commands and keys', argsHint: '[word]'},
+    context: {description: 'Show what fills the context window'},
+  },
+};
+
+/** The commands that every client has, and the user's quick commands. */
+export function registerSlashCommands({api, config}: Parameters<RegisterHook>[0]): void {
+  const state: SlashState = {
+    background: new Map(),
+    earlierModes: new Map(),
+    async defaultPersonality() {
+      if (!api.profile.get(slashSettings.personality)) return undefined;
+      return (await import('./personality.ts')).defaultInstructions(api);
+    },
+  };
+  api.registerService('slash-state', () => state);
+  api.on('pre_llm_call', ({session}) =>
+    session.permissions === 'read-only' && state.earlierModes.has(session.session_id) ? {context: PLANNING} : undefined,
+  );
+
+  for (const [category, commands] of Object.entries(COMMANDS)) {
+    for (const [name, declaration] of Object.entries(commands)) {
+      api.registerSlashCommand({
+        ...declaration,
+        name,
+        category,
+        async run(args, context) {
+          const handler = (await import('./handlers.ts')).handlers[name as Name];
+          return handler(args, {...context, api, config, state, handle: api.handle(context.session.session_id)});
+        },
+      });
+    }
+  }
+  api.registerSettings(slashSettings);
+  api.registerSlashSource({
+    name: slashSettings.quickCommands.key,
+    async commands() {
+      const configured = api.profile.get(slashSettings.quickCommands);
+      return configured ? (await import('./quick-commands.ts')).quickCommands(configured, api) : [];
+    },
+  });
+}

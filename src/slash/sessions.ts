@@ -1,0 +1,93 @@
+import type {OpenOptions, SessionHandle} from '../kit/client.ts';
+import {requireLasting} from '../kit/ephemeral.ts';
+import {oneLine, plural} from '../kit/text.ts';
+import {errorCode} from '../protocol/errors.ts';
+import type {SessionInfo} from '../protocol/sessions.ts';
+import {type Context, type Handler, leaveToClient} from './handler.ts';
+
+const PICKER_SESSIONS = 200;
+
+/** An empty session that works like the current one, within the same limits. */
+export async function openSibling({handle, client, state}: Context, options: OpenOptions = {}) {
+  // In the terminal a personality lasts for one session. A remote client's instructions are its own.
+  const instructions = client.local ? ((await state.defaultPersonality()) ?? '') : undefined;
+  return handle.sibling({instructions, ...options});
+}
+
+/** Moves the client on to `next`, along with its background tasks and the mode that it would go back to. */
+function switchTo({state, handle}: Context, next: SessionHandle) {
+  const earlierMode = state.earlierModes.get(handle.id);
+  if (earlierMode) state.earlierModes.set(next.id, earlierMode);
+  for (const [task, owner] of state.background) if (owner === handle.id) state.background.set(task, next.id);
+  return {session_id: next.id};
+}
+
+/** An ephemeral session is not saved, and so has none. */
+export async function savedTitle({api, handle}: Context): Promise<string | null> {
+  if (api.profile.ephemeral) return null;
+  try {
+    return (await api.runtime.request('session.find', {reference: handle.id})).title;
+  } catch (error) {
+    if (errorCode(error) === 'session_not_found') return null;
+    throw error;
+  }
+}
+
+function ageOf(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 60) return minutes < 1 ? 'just now' : `${minutes}m ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+}
+
+const nameOf = ({title, preview, id}: SessionInfo) => oneLine(title ?? (preview || id), 60);
+
+async function pickSession({api, session}: Context): Promise<{id: string | undefined} | string> {
+  const {sessions} = await api.runtime.request('session.list', {limit: PICKER_SESSIONS});
+  const others = sessions.filter(({id, message_count}) => id !== session.session_id && message_count > 0);
+  if (others.length === 0) return 'There is no earlier session.';
+  const choices = others.map((info) => ({
+    value: info.id,
+    label: `${nameOf(info)} · ${ageOf(info.updated_at)}`,
+    description: `${info.id} · ${plural(info.message_count, 'message')} · ${info.cwd}`,
+  }));
+  if (session.interactive) return {id: await session.ask({kind: 'pick', title: 'Resume', choices})};
+  return choices
+    .slice(0, 10)
+    .map(({value, label}) => `/resume ${value}  ${label}`)
+    .join('\n');
+}
+
+export const sessionHandlers = {
+  new: async (title, context) => ({
+    ...switchTo(context, await openSibling(context, {title})),
+    text: 'Started a new session.',
+  }),
+
+  clear: async (_, context) => ({...switchTo(context, await openSibling(context)), ...leaveToClient(context, 'clear')}),
+
+  branch: async (title, context) => ({
+    ...switchTo(context, await context.handle.branch({title})),
+    text: `This is a copy. Go back with /resume ${context.handle.id}`,
+  }),
+
+  async resume(reference, context) {
+    const {api, session, handle} = context;
+    const picked = reference
+      ? await api.runtime.request('session.find', {reference, cwd: session.cwd, source: session.source})
+      : await pickSession(context);
+    if (typeof picked === 'string') return picked;
+    if (picked.id === undefined) return undefined;
+    if (picked.id === session.session_id) return 'That is this session.';
+    const next = await handle.resume(picked.id);
+    return {...switchTo(context, next), ...(leaveToClient(context, 'recap') ?? {text: `Resumed ${next.id}.`})};
+  },
+
+  async title(wanted, context) {
+    const {api, handle} = context;
+    if (wanted) requireLasting(api.profile, 'The title');
+    const title = wanted
+      ? (await api.runtime.request('session.title', {session_id: handle.id, title: wanted})).title
+      : await savedTitle(context);
+    return title ? `Title: ${title}` : 'This session has no title. Give it one with /title TEXT';
+  },
+} satisfies Record<string, Handler>;
