@@ -1,4 +1,4 @@
-import {run} from '@oclif/core';
+import {run, settings} from '@oclif/core';
 import {hasSwitch} from './cli/arguments.ts';
 import {loadConfig} from './cli/load-config.ts';
 import {ProcessHost} from './cli/process-host.ts';
@@ -19,6 +19,8 @@ export async function main(root: string, argv: string[]): Promise<void> {
     process.exit();
   });
   watchOutput(host);
+  // A plugin's own copy of oclif looks for its settings here.
+  Object.assign(globalThis, {oclif: settings});
 
   try {
     const config = await loadConfig(root, host);

@@ -13,7 +13,7 @@ interface BundleOptions {
 }
 
 /** What oclif or the launcher loads by path. All other code is reached from these. */
-const ENTRY_POINT = /^(main|register|cli[\\/]sdk|commands[\\/].+|hooks[\\/].+)\.ts$/;
+const ENTRY_POINT = /^(main|register|cli[\\/]sdk|library[\\/]open|commands[\\/].+|hooks[\\/].+)\.ts$/;
 
 const META_URL = '__importMetaUrl';
 

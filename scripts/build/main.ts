@@ -3,7 +3,7 @@ import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync}
 import {dirname, join, relative} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {Plugin} from '@oclif/core';
-import {build} from 'esbuild';
+import {type BuildOptions, build, type Plugin as EsbuildPlugin} from 'esbuild';
 import type {BuiltPackage} from '../../src/cli/load-config.ts';
 import {wrapModule} from '../../src/launcher/wrap.ts';
 import {bundleForBrowsers} from './browser.ts';
@@ -58,10 +58,7 @@ for (const folder of packages) {
 }
 writeFileSync(join(root, 'dist', 'plugins.json'), JSON.stringify(built));
 
-// Last, because its presence marks a complete build.
-await build({
-  entryPoints: [join(root, 'src', 'launcher', 'index.ts')],
-  outfile: join(root, 'dist', 'launcher.cjs'),
+const launch: BuildOptions = {
   bundle: true,
   platform: 'node',
   format: 'cjs',
@@ -70,4 +67,19 @@ await build({
     VERSION: JSON.stringify(version),
     BUILD_ID: JSON.stringify(buildId.digest('hex').slice(0, 16)),
   },
-});
+};
+const entry = (source: string, output: string, options?: BuildOptions) =>
+  build({...launch, ...options, entryPoints: [join(root, 'src', source)], outfile: join(root, 'dist', output)});
+
+// A test's plugin must get the kit of the one copy of Hermes that runs it.
+const sharesLibrary: EsbuildPlugin = {
+  name: 'share-library',
+  setup: ({onResolve}) => onResolve({filter: /^\.\/index\.ts$/}, () => ({path: './library.cjs', external: true})),
+};
+await Promise.all([
+  entry('library/index.ts', 'library.cjs'),
+  entry('library/testing.ts', 'testing.cjs', {plugins: [sharesLibrary]}),
+  entry('library/testing-in-kit.ts', 'sdk/testing.cjs'),
+]);
+// Last, because its presence marks a complete build.
+await entry('launcher/index.ts', 'launcher.cjs');

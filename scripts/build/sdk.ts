@@ -5,6 +5,8 @@ import {join} from 'node:path';
 import {build} from 'esbuild';
 
 const ENTRY = 'src/cli/sdk.ts';
+/** The library's types are written with the kit's, which they share. */
+const TYPED = [ENTRY, 'src/library/index.ts', 'src/library/testing.ts'];
 
 /**
  * Writes `dist/sdk`, the small package named `hermes` that is copied beside third-party plugins. Inside
@@ -13,7 +15,10 @@ const ENTRY = 'src/cli/sdk.ts';
 export async function buildSdk(root: string, version: string, exported: string[], external: string[]): Promise<void> {
   const folder = join(root, 'dist', 'sdk');
   cpSync(await cachedParts(root, external), folder, {recursive: true});
-  const exports = {'./kit': {types: './types/cli/sdk.d.ts', default: './kit.cjs'}};
+  const exports = {
+    './kit': {types: './types/cli/sdk.d.ts', default: './kit.cjs'},
+    './testing': {types: './types/library/testing.d.ts', default: './testing.cjs'},
+  };
   const pjson = {name: 'hermes', version, private: true, type: 'module', exports};
   writeFileSync(join(folder, 'package.json'), `${JSON.stringify(pjson, null, 2)}\n`);
   const lines = [
@@ -27,7 +32,7 @@ export async function buildSdk(root: string, version: string, exported: string[]
 /** The types and the copy take longer than the rest of the build, and change only with the kit. */
 async function cachedParts(root: string, external: string[]): Promise<string> {
   const hash = createHash('sha1');
-  const sources = ['src/kit', 'src/protocol'].flatMap((folder) =>
+  const sources = ['src/kit', 'src/library', 'src/protocol'].flatMap((folder) =>
     readdirSync(join(root, folder), {recursive: true, encoding: 'utf8'}).map((file) => join(folder, file)),
   );
   for (const file of [
@@ -48,7 +53,7 @@ async function cachedParts(root: string, external: string[]): Promise<string> {
   const project = {
     extends: '../../tsconfig.json',
     compilerOptions: {...emit, rootDir: '../../src', outDir: 'parts/types'},
-    include: [`../../${ENTRY}`],
+    include: TYPED.map((file) => `../../${file}`),
   };
   writeFileSync(join(cache, 'tsconfig.json'), JSON.stringify(project));
   execFileSync(process.execPath, [join(root, 'node_modules/typescript/bin/tsc'), '-p', cache], {stdio: [0, 2, 2]});

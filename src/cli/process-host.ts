@@ -2,7 +2,7 @@ import {join} from 'node:path';
 import type {Config} from '@oclif/core';
 import {withoutBridged} from '../config/bridge.ts';
 import {listProfiles, locateProfile} from '../config/location.ts';
-import {type FileProfile, openProfile} from '../config/profile.ts';
+import {type FileProfile, openProfile, type ProfileOptions} from '../config/profile.ts';
 import {explainWithheldKeys} from '../config/project-keys.ts';
 import type {PluginApi} from '../kit/api.ts';
 import type {Host} from '../kit/host.ts';
@@ -18,6 +18,9 @@ import {loadProfileConfig, printWarnings} from './load-config.ts';
 import {pluginSources} from './plugin-sources.ts';
 import {pluginSettings} from './settings.ts';
 
+/** What a program that imports the library gives in place of a command line. */
+type Embedding = Pick<ProfileOptions, 'cwd' | 'ephemeral' | 'settings'>;
+
 export class ProcessHost implements Host {
   readonly env: Environment;
   readonly openDatabase = databaseOpener(() => this.profile());
@@ -27,11 +30,13 @@ export class ProcessHost implements Host {
   location!: ProfileLocation;
   invocation: Invocation;
 
+  readonly #embedding: Embedding | undefined;
   #profile: FileProfile | undefined;
   readonly #runtimes = new Map<string, Promise<ProfileRuntime>>();
   readonly #releases: (() => void)[] = [];
 
-  constructor(env: Environment, argv: string[]) {
+  constructor(env: Environment, argv: string[], embedding?: Embedding) {
+    this.#embedding = embedding;
     this.env = withoutBridged(env);
     this.invocation = {id: '', args: argv, profile: undefined};
   }
@@ -131,17 +136,26 @@ export class ProcessHost implements Host {
   #open(location: ProfileLocation): FileProfile {
     const {trustsProject: trustsProjects = false, settings} = this.invocation;
     const ephemeral = this.#isEphemeral();
-    return openProfile({location, env: this.env, cwd: process.cwd(), trustsProjects, ephemeral, settings});
+    return openProfile({
+      location,
+      env: this.env,
+      cwd: process.cwd(),
+      trustsProjects,
+      ephemeral,
+      settings,
+      ...this.#embedding,
+    });
   }
 
   /** Only the built-in commands that declare the flag accept it. An installed plugin's may mean something else by it. */
   #isEphemeral(): boolean {
+    if (this.#embedding) return Boolean(this.#embedding.ephemeral);
     const {invocation} = this;
     return hasSwitch(invocation, 'ephemeral') && this.config.findCommand(invocation.id)?.pluginType === 'core';
   }
 
   async #start(name: string): Promise<ProfileRuntime> {
-    const cwd = process.cwd();
+    const cwd = this.#embedding?.cwd ?? process.cwd();
     const isOwn = name === this.location.name;
     const profile = isOwn ? this.profile() : this.#open(locateProfile({name, env: this.env}));
     if (!isOwn) await this.markInUse(profile);

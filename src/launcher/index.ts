@@ -1,12 +1,9 @@
 import {writeSync} from 'node:fs';
 import {dirname} from 'node:path';
-import {CodeCache} from './code-cache.ts';
-import {createLoader, type Packs} from './loader.ts';
+import {loadBuild} from './build.ts';
 
-// These are filled in by the build.
+// This is filled in by the build.
 declare const VERSION: string;
-declare const BUILD_ID: string;
-declare const PACKS: Packs;
 
 const argv = process.argv.slice(2);
 
@@ -24,11 +21,8 @@ function printVersion(): boolean {
 const asksForVersion = argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V');
 if (!asksForVersion || !printVersion()) {
   const root = dirname(__dirname);
-  const cache = new CodeCache(root, BUILD_ID, {sparesHome: argv.includes('--ephemeral')});
+  const {cache, load} = loadBuild(root, {sparesHome: argv.includes('--ephemeral')});
   process.once('exit', () => cache.save());
-  const load = createLoader(root, PACKS, cache);
-  // Third-party plugins reach the kit through this; see scripts/build/sdk.ts.
-  Object.assign(globalThis, {[Symbol.for('hermes.kit')]: () => load('dist/cli/sdk.cjs')});
   const {main} = load('dist/main.cjs') as typeof import('../main.ts');
   void main(root, argv);
 }

@@ -1,19 +1,25 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import register from '../dist/register.js';
+import {testHermes} from 'hermes/testing';
 
-const added = {};
-await register({
-  api: {
-    registerTool: (tool) => Object.assign(added, {tool}),
-    registerSlashCommand: (command) => Object.assign(added, {command}),
-  },
+const plugin = new URL('..', import.meta.url);
+
+test('the model greets by name with the tool', async (t) => {
+  const replies = [{calls: [{name: 'hello_greet', args: {name: 'Ada'}}]}, 'I greeted her.'];
+  const hermes = await testHermes({plugin, replies});
+  t.after(() => hermes.close());
+
+  const session = await hermes.session();
+  const response = await session.prompt('Greet Ada');
+  assert.equal(response.message, 'I greeted her.');
+  assert.deepEqual(hermes.requests[1].toolResults, ['Hello, Ada!']);
 });
 
-test('the tool greets by name', async () => {
-  assert.equal(await added.tool.run({name: 'Ada'}), 'Hello, Ada!');
-});
+test('the slash command wants a name', async (t) => {
+  const hermes = await testHermes({plugin});
+  t.after(() => hermes.close());
 
-test('the slash command wants a name', async () => {
-  await assert.rejects(added.command.run(' '), {code: 'no_name'});
+  const session = await hermes.session();
+  assert.equal((await session.command('/hello Ada')).text, 'Hello, Ada!');
+  await assert.rejects(session.command('/hello'), {code: 'no_name'});
 });

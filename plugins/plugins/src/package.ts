@@ -1,4 +1,4 @@
-import {cpSync, existsSync, rmSync} from 'node:fs';
+import {cpSync, existsSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {type Interfaces, Plugin} from '@oclif/core';
 import {HermesError, readTextIfExists, UsageError} from 'hermes/kit';
@@ -10,6 +10,9 @@ export const KIT_FOLDER = '.hermes-kit';
 export function copyKit(hermesRoot: string, target: string): void {
   rmSync(target, {recursive: true, force: true});
   cpSync(join(hermesRoot, 'dist', 'sdk'), target, {recursive: true});
+  // `hermes/testing` runs the Hermes that is named here. The path is this machine's, so git must not take it.
+  writeFileSync(join(target, 'origin'), hermesRoot);
+  writeFileSync(join(target, '.gitignore'), 'origin\n');
 }
 
 export function readJson(path: string) {
