@@ -1,4 +1,6 @@
 // `hermes/shared`: plain utilities for the first-party plugins. The package does not export them, so they may change.
+
+export {allowedAnswers, checkAnswer} from '../protocol/answers.ts';
 export {
   describeError,
   ExitCode,

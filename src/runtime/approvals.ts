@@ -1,7 +1,7 @@
 import {describeDenial} from '../kit/denials.ts';
 import {shellQuote} from '../kit/text.ts';
 import {errorMessage} from '../protocol/errors.ts';
-import {APPROVAL_CHOICES, type ApprovalChoice, type Effect} from '../protocol/permissions.ts';
+import type {ApprovalChoice, Effect} from '../protocol/permissions.ts';
 import type {DeniedCall} from '../protocol/results.ts';
 import {Hearing, type Rules} from '../tools/permissions/policy.ts';
 import {approvalSettings} from '../tools/permissions/settings.ts';
@@ -121,7 +121,6 @@ async function askUser(run: RunScope, call: CheckedCall, {reason, patterns}: Req
       patterns,
       diff,
     }),
-    choices: APPROVAL_CHOICES,
     timeoutSeconds: profile.get(approvalSettings.timeout),
     signal,
     emit: (event) => session.root.emit(event),

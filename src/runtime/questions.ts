@@ -1,12 +1,10 @@
 import {timerMs} from '../kit/timers.ts';
-import {UsageError} from '../protocol/errors.ts';
+import {checkAnswer} from '../protocol/answers.ts';
 import type {EventBody} from '../protocol/events.ts';
 
 interface Question {
   /** The event that puts it to the clients. */
   announce(questionId: string): EventBody;
-  /** The only valid answers, if they are limited. */
-  choices?: readonly string[] | undefined;
   /** 0 waits for ever. */
   timeoutSeconds: number;
   signal: AbortSignal;
@@ -15,11 +13,11 @@ interface Question {
 
 /** The questions that runs are waiting on. */
 export class Questions {
-  readonly #open = new Map<string, {choices: Question['choices']; close(answer?: string): void}>();
+  readonly #open = new Map<string, {event: EventBody; close(answer?: string): void}>();
   #count = 0;
 
   /** Resolves with undefined when the time runs out or the run is interrupted. */
-  ask({announce, choices, timeoutSeconds, signal, emit}: Question): Promise<string | undefined> {
+  ask({announce, timeoutSeconds, signal, emit}: Question): Promise<string | undefined> {
     if (signal.aborted) return Promise.resolve(undefined);
     const id = `q${++this.#count}`;
     return new Promise((resolve) => {
@@ -33,16 +31,15 @@ export class Questions {
       const giveUp = () => close();
       const timer = setTimeout(giveUp, timerMs(timeoutSeconds || Number.POSITIVE_INFINITY));
       signal.addEventListener('abort', giveUp);
-      this.#open.set(id, {choices, close});
-      emit(announce(id));
+      const event = announce(id);
+      this.#open.set(id, {event, close});
+      emit(event);
     });
   }
 
   answer(id: string, answer: string | undefined): boolean {
     const question = this.#open.get(id);
-    if (answer !== undefined && question?.choices && !question.choices.includes(answer)) {
-      throw new UsageError('invalid_answer', `The answer must be one of: ${question.choices.join(', ')}.`);
-    }
+    if (question) checkAnswer(question.event, answer ?? null);
     question?.close(answer);
     return question !== undefined;
   }

@@ -201,10 +201,8 @@ export class Session implements SessionView {
 
   async ask({kind, ...question}: Question): Promise<string | undefined> {
     if (!this.setup.interactive) return undefined;
-    const picks = kind === 'pick' ? (question as Extract<Question, {kind: 'pick'}>).choices : undefined;
     return this.services.questions.ask({
       announce: (question_id) => ({type: `${kind}.request`, question_id, ...question}) as EventBody,
-      choices: kind === 'confirm' ? ['yes', 'no'] : picks?.map(({value}) => value),
       timeoutSeconds: question.timeout_seconds ?? 0,
       signal: this.nextInterrupt(),
       emit: (event) => this.root.emit(event),

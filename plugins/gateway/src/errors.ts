@@ -1,3 +1,4 @@
+import {UsageError} from 'hermes/kit';
 import {describeError, isHermesError, shorten} from 'hermes/shared';
 
 const RPC_CODES = new Map([
@@ -10,6 +11,9 @@ export const INTERNAL_ERROR = -32603;
 export const SERVER_ERROR = -32000;
 /** A message may quote the request, or name each of its wrong items. */
 const LONGEST_MESSAGE = 10_000;
+
+export const notOpen = (id: string, suggestion: string) =>
+  new UsageError('session_not_open', `The session ${id} is not open.`, {suggestion});
 
 /** An error as JSON-RPC writes it. `data.code` is Hermes's own name for it. */
 export function rpcError(error: unknown, mask: (text: string) => string) {

@@ -1,5 +1,5 @@
 import type {ContentBlock, SessionUpdate} from '@agentclientprotocol/sdk/unstable';
-import {type Image, type Message, type RuntimeEvent, UsageError} from 'hermes/kit';
+import {type Image, type Message, type Prompt, type RuntimeEvent, UsageError} from 'hermes/kit';
 import {explainDenial, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ToolCalls} from './tool-calls.ts';
 
@@ -30,10 +30,8 @@ function nameOf(uri: string): string {
   }
 }
 
-export type Prompt = ReturnType<typeof promptOf>;
-
 /** A mention stays where it was typed, and an embedded file's text goes along as an attachment. */
-export function promptOf(blocks: ContentBlock[]) {
+export function promptOf(blocks: ContentBlock[]): Prompt {
   const words: string[] = [];
   const attachments: {name: string; text: string}[] = [];
   const images: Image[] = [];
@@ -63,16 +61,13 @@ export function noticeText({text, denial}: RuntimeEvent<'notice'>): string {
 }
 
 /** A saved conversation, as the updates that would have shown it. */
-export function* replayOf(
-  {messages, prompts}: {messages: Message[]; prompts: (string | null)[]},
-  tools: ToolCalls,
-): Generator<SessionUpdate> {
-  for (const [index, message] of messages.entries()) {
+export function* replayOf(transcript: Message[], tools: ToolCalls): Generator<SessionUpdate> {
+  for (const message of transcript) {
     if (message.role === 'tool') {
       const {toolCallId: tool_id, content: output, isError} = message;
       yield tools.completed({tool_id, output, status: isError ? 'error' : 'ok'});
     } else if (message.role === 'user') {
-      yield chunk('user_message_chunk', prompts[index] ?? message.content);
+      yield chunk('user_message_chunk', message.content);
       for (const {mediaType: mimeType, data} of message.images ?? []) {
         yield {sessionUpdate: 'user_message_chunk', content: {type: 'image', mimeType, data}};
       }

@@ -1,25 +1,34 @@
 import type {AgentContext} from '@agentclientprotocol/sdk/unstable';
-import {type PluginApi, type RuntimeEvent, UsageError} from 'hermes/kit';
-import {OwnSessions} from '../own-sessions.ts';
+import type {Client, PluginApi, SessionHandle} from 'hermes/kit';
+import {notOpen} from '../errors.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {Thread} from './thread.ts';
 
 /** The connected editor, and the conversations that it has open. */
 export class Editor {
-  readonly sessions: OwnSessions;
-  readonly #api: PluginApi;
-  readonly #log: (text: string) => void;
+  readonly client: Client;
+  readonly #findService: PluginApi['service'];
+  /** By the id that the editor knows. A slash command may have moved the thread on to another session since. */
   readonly #threads = new Map<string, Thread>();
 
   constructor({api, defaults}: ServeOptions, log: (text: string) => void) {
-    this.#api = api;
-    this.#log = log;
-    this.sessions = new OwnSessions(api, defaults, (event) => this.#route(event));
+    this.#findService = api.service;
+    this.client = api.connect({
+      source: 'acp',
+      defaults,
+      onEvent: (event, session) => {
+        const thread = this.#showing(session);
+        if (thread) thread.hear(event);
+        else if (event.type === 'notice') log(event.text);
+      },
+      onNotice: ({text}) => log(text),
+      ask: (question, closed, session) => this.#showing(session)?.ask(question, closed) ?? null,
+    });
   }
 
-  open(id: string, client: AgentContext): Thread {
-    const thread = new Thread(id, client, this.#api, this.sessions);
-    this.#threads.set(id, thread);
+  open(session: SessionHandle, peer: AgentContext): Thread {
+    const thread = new Thread(session, peer, () => this.#findService('mcp'));
+    this.#threads.set(session.id, thread);
     return thread;
   }
 
@@ -29,21 +38,16 @@ export class Editor {
 
   thread(id: string): Thread {
     const thread = this.find(id);
-    if (thread) return thread;
-    throw new UsageError('session_not_open', `The session ${id} is not open.`, {
-      suggestion: 'Load or resume it first.',
-    });
+    if (!thread) throw notOpen(id, 'Load or resume it first.');
+    return thread;
   }
 
   async close(id: string): Promise<void> {
-    await this.sessions.close(this.thread(id).sessionId);
+    await this.thread(id).session.close();
     this.#threads.delete(id);
   }
 
-  #route(event: RuntimeEvent): void {
-    const root = event.session_id && this.sessions.rootOf(event.session_id);
-    const thread = [...this.#threads.values()].find(({sessionId}) => sessionId === root);
-    if (thread) thread.hear(event);
-    else if (event.type === 'notice') this.#log(event.text);
+  #showing(session: SessionHandle): Thread | undefined {
+    return [...this.#threads.values()].find((thread) => thread.session === session);
   }
 }

@@ -8,7 +8,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk/unstable';
-import {type PermissionMode, type PluginApi, type SessionState, UsageError} from 'hermes/kit';
+import {type PermissionMode, type SavedSessions, type SessionHandle, UsageError} from 'hermes/kit';
 import {PERMISSION_MODES, resolveLinks} from 'hermes/shared';
 import {INTERNAL_ERROR, rpcError, SERVER_ERROR} from '../errors.ts';
 import type {ServeOptions} from '../stdio-command.ts';
@@ -35,11 +35,11 @@ function folderOf({cwd}: {cwd: string}): string {
   throw new UsageError('invalid_params', `cwd must be an absolute path, not "${cwd}".`);
 }
 
-async function listSessions({runtime}: PluginApi, {cwd, cursor}: ListSessionsRequest) {
+async function listSessions(saved: SavedSessions, {cwd, cursor}: ListSessionsRequest) {
   const start = Number(cursor ?? 0);
   if (!Number.isInteger(start) || start < 0) throw new UsageError('invalid_params', 'That is no cursor of this list.');
   const folder = cwd && resolveLinks(folderOf({cwd}));
-  const all = (await runtime.request('session.list', {limit: LISTED_SESSIONS})).sessions.filter(
+  const all = (await saved.list({limit: LISTED_SESSIONS})).filter(
     (info) => info.message_count > 0 && info.source !== 'subagent' && (!folder || info.cwd === folder),
   );
   const end = start + PAGE_SIZE;
@@ -56,8 +56,6 @@ async function listSessions({runtime}: PluginApi, {cwd, cursor}: ListSessionsReq
 
 /** The agent's side of ACP. The SDK has checked the parameters by the time that a handler runs. */
 export function acpApp(editor: Editor, {api, version}: ServeOptions): AgentApp {
-  const {sessions} = editor;
-
   function reporting<Context, Result>(handle: (context: Context) => Promise<Result>) {
     return (context: Context) =>
       handle(context).catch((error) => {
@@ -68,21 +66,22 @@ export function acpApp(editor: Editor, {api, version}: ServeOptions): AgentApp {
       });
   }
 
-  function opened({session_id, permissions}: SessionState, {params, client}: Opening) {
-    editor.open(session_id, client).greet(params.mcpServers ?? []);
+  function opened(session: SessionHandle, {params, client}: Opening) {
+    editor.open(session, client).greet(params.mcpServers ?? []);
     const availableModes = PERMISSION_MODES.map((id) => ({id, ...MODES[id]}));
-    return {sessionId: session_id, modes: {currentModeId: permissions, availableModes}};
+    return {sessionId: session.id, modes: {currentModeId: session.state.permissions, availableModes}};
   }
 
   const resume = (params: {sessionId: string; cwd: string}) =>
-    sessions.resume({reference: params.sessionId, cwd: folderOf(params)});
+    editor.client.session({resume: params.sessionId, cwd: folderOf(params)});
 
-  async function fork(params: {sessionId: string; cwd: string}): Promise<SessionState> {
+  async function fork(params: {sessionId: string; cwd: string}): Promise<SessionHandle> {
     const cwd = folderOf(params);
-    const open = editor.find(params.sessionId)?.sessionId;
-    const original = open ?? (await resume(params)).session_id;
-    const {session_id} = await sessions.branch(original).finally(() => open ?? sessions.close(original));
-    return api.runtime.request('session.configure', {session_id, cwd});
+    const open = editor.find(params.sessionId)?.session ?? editor.client.get(params.sessionId);
+    const original = open ?? (await resume(params));
+    const copy = await original.branch().finally(() => open ?? original.close());
+    await copy.configure({cwd});
+    return copy;
   }
 
   return agent({name: 'hermes'})
@@ -99,7 +98,7 @@ export function acpApp(editor: Editor, {api, version}: ServeOptions): AgentApp {
     }))
     .onRequest(
       'session/new',
-      reporting(async (call) => opened(await sessions.create({source: 'acp', cwd: folderOf(call.params)}), call)),
+      reporting(async (call) => opened(await editor.client.session({cwd: folderOf(call.params)}), call)),
     )
     .onRequest(
       'session/load',
@@ -119,7 +118,7 @@ export function acpApp(editor: Editor, {api, version}: ServeOptions): AgentApp {
     )
     .onRequest(
       'session/list',
-      reporting(({params}) => listSessions(api, params)),
+      reporting(({params}) => listSessions(editor.client.saved, params)),
     )
     .onRequest(
       'session/close',
@@ -128,8 +127,7 @@ export function acpApp(editor: Editor, {api, version}: ServeOptions): AgentApp {
     .onRequest(
       'session/set_mode',
       reporting(async ({params}) => {
-        const session_id = editor.thread(params.sessionId).sessionId;
-        await api.runtime.request('session.configure', {session_id, permissions: params.modeId as PermissionMode});
+        await editor.thread(params.sessionId).session.configure({permissions: params.modeId as PermissionMode});
       }),
     )
     .onRequest(

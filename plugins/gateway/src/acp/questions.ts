@@ -1,8 +1,7 @@
 import type {PermissionOption, RequestPermissionRequest} from '@agentclientprotocol/sdk/unstable';
-import type {RuntimeEvent} from 'hermes/kit';
+import type {QuestionEvent} from 'hermes/kit';
 import {codeContent, type ToolCalls, textContent} from './tool-calls.ts';
 
-export type Question = Extract<RuntimeEvent, {type: `${string}.request`}>;
 type Request = Omit<RequestPermissionRequest, 'sessionId'>;
 
 const APPROVALS: PermissionOption[] = [
@@ -15,7 +14,7 @@ const APPROVALS: PermissionOption[] = [
 const option = (optionId: string, name = optionId): PermissionOption => ({optionId, name, kind: 'allow_once'});
 
 /** A question with choices becomes a permission request. For one that needs typing, this gives what to tell the user. */
-export function permissionRequestOf(question: Question, tools: ToolCalls): Request | string {
+export function permissionRequestOf(question: QuestionEvent, tools: ToolCalls): Request | string {
   const diff = 'diff' in question && question.diff ? tools.diffContent(question.diff) : [];
   const choose = (title: string, options: PermissionOption[]): Request => ({
     toolCall: {toolCallId: `question:${question.question_id}`, title, kind: 'other', content: diff},

@@ -20,7 +20,7 @@ export async function serveAcp(options: ServeOptions, signal: AbortSignal): Prom
   const connection = acpApp(editor, options).connect(ndJsonStream(output, input, {maxMessageBytes: MAX_MESSAGE_BYTES}));
   signal.addEventListener('abort', () => connection.close());
   await connection.closed;
-  await editor.sessions.leave();
+  await editor.client.close();
 
   const {reason} = connection.signal;
   if (reason instanceof HermesError) throw reason;

@@ -1,8 +1,7 @@
-import {type PluginApi, type RuntimeEvent, UsageError} from 'hermes/kit';
-import {APPROVAL_CHOICES} from 'hermes/shared';
+import {type Client, type QuestionEvent, type RuntimeEvent, UsageError} from 'hermes/kit';
+import {allowedAnswers, checkAnswer} from 'hermes/shared';
 import {rpcError} from '../errors.ts';
 import {MAX_UNREAD_BYTES} from '../limits.ts';
-import {OwnSessions} from '../own-sessions.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {EventNames, ownFields} from './events.ts';
 import {callMethod} from './methods.ts';
@@ -16,10 +15,8 @@ export interface Transport {
   drop(): void;
 }
 
-type Question = Extract<RuntimeEvent, {type: `${string}.request`}>;
-
 /** The field of the client's result that holds the answer. */
-const ANSWER_FIELDS: Record<Question['type'], string> = {
+const ANSWER_FIELDS: Record<QuestionEvent['type'], string> = {
   'approval.request': 'choice',
   'clarify.request': 'answer',
   'secret.request': 'value',
@@ -27,42 +24,46 @@ const ANSWER_FIELDS: Record<Question['type'], string> = {
   'confirm.request': 'choice',
 };
 
-const isQuestion = (event: RuntimeEvent): event is Question => event.type in ANSWER_FIELDS;
-
 /** One client of the gateway. */
 export class Connection {
   readonly peer: Peer;
-  readonly #api: PluginApi;
-  readonly #sessions: OwnSessions;
+  readonly #mask: (text: string) => string;
+  readonly #client: Client;
   readonly #names = new EventNames();
-  readonly #questions = new Map<unknown, Question>();
+  /** For each question that was sent, what takes the reply. */
+  readonly #awaited = new Map<unknown, (result: unknown) => void>();
   #isDropped = false;
   #canAnswer = true;
-  #closing: Promise<void> | undefined;
 
   constructor({api, version, defaults}: ServeOptions, transport: Transport) {
-    this.#api = api;
+    this.#mask = (text) => api.mask(text);
     this.peer = new Peer({
       write: (text) => this.#write(transport, text),
-      call: (method, params) => callMethod({api, sessions: this.#sessions, report: this.#report}, method, params),
-      replied: (id, result) => void this.#replied(id, result),
-      mask: (text) => api.mask(text),
+      call: (method, params) =>
+        callMethod({client: this.#client, runtime: api.runtime, report: this.#report}, method, params),
+      replied: (id, result) => this.#awaited.get(id)?.(result),
+      mask: this.#mask,
     });
     this.peer.send('event', {type: 'gateway.ready', payload: {version, profile: api.profile.name}});
-    this.#sessions = new OwnSessions(api, defaults, (event) => this.#relay(event));
+    this.#client = api.connect({
+      source: 'gateway',
+      defaults,
+      onEvent: (event) => this.#relay(event),
+      onNotice: (notice) => this.#relay(notice),
+      ask: (question, closed) => (this.#canAnswer ? this.#ask(question, closed) : null),
+    });
   }
 
   /** For a client that has no more to say but still reads: stops the runs, and answers what it asked. */
   async finish(): Promise<void> {
     this.#canAnswer = false;
-    await this.#sessions.interruptAll();
+    await Promise.allSettled(this.#client.sessions.map((session) => session.interrupt()));
     await this.peer.settled();
   }
 
   close(): Promise<void> {
     this.#canAnswer = false;
-    this.#closing ??= this.#sessions.leave();
-    return this.#closing;
+    return this.#client.close();
   }
 
   #write(transport: Transport, text: string): void {
@@ -74,49 +75,34 @@ export class Connection {
 
   #relay(event: RuntimeEvent): void {
     const {session_id, request_id, parent_session_id} = event;
-    if (isQuestion(event)) {
-      this.#ask(event);
-      return;
-    }
-    if (event.type === 'question.closed') this.#questions.delete(event.question_id);
+    if (event.type in ANSWER_FIELDS) return;
     for (const {type, payload} of this.#names.translate(event)) {
       this.peer.send('event', {type, session_id, request_id, parent_session_id, payload});
     }
   }
 
-  #ask(question: Question): void {
-    const {type, question_id, session_id, request_id} = question;
-    this.#questions.set(question_id, question);
-    if (!this.#canAnswer) {
-      void this.#replied(question_id, undefined);
-      return;
-    }
-    const choices =
-      type === 'approval.request' ? APPROVAL_CHOICES : type === 'confirm.request' ? ['yes', 'no'] : undefined;
-    this.peer.send(
-      type.replace('.request', ''),
-      {session_id, request_id, choices, ...ownFields(question)},
-      question_id,
-    );
-  }
-
   /** A request gets one reply, so an unusable one dismisses the question instead of leaving the run waiting. */
-  async #replied(id: unknown, result: unknown): Promise<void> {
-    const question = this.#questions.get(id);
-    if (!question) return;
+  async #ask(question: QuestionEvent, closed: AbortSignal): Promise<string | null> {
     const {type, question_id, session_id, request_id} = question;
-    const send = (answer: string | null) => this.#api.runtime.request('question.answer', {question_id, answer});
+    const result = await new Promise((resolve) => {
+      this.#awaited.set(question_id, resolve);
+      closed.addEventListener('abort', () => resolve(null));
+      const params = {session_id, request_id, choices: allowedAnswers(question), ...ownFields(question)};
+      this.peer.send(type.replace('.request', ''), params, question_id);
+    });
+    this.#awaited.delete(question_id);
     try {
-      await send(answerIn(result, ANSWER_FIELDS[type]));
+      const answer = answerIn(result, ANSWER_FIELDS[type]);
+      checkAnswer(question, answer);
+      return answer;
     } catch (error) {
       this.#report(error, {session_id, request_id});
-      await send(null);
+      return null;
     }
   }
 
-  /** Tells of a failure that no request is waiting for. */
   readonly #report = (error: unknown, origin: Fields): void => {
-    const {message, data} = rpcError(error, (text) => this.#api.mask(text));
+    const {message, data} = rpcError(error, this.#mask);
     this.peer.send('event', {type: 'error', ...origin, payload: {message, ...data}});
   };
 }

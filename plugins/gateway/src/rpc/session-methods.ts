@@ -1,13 +1,13 @@
-import type {Message, Params, SessionState} from 'hermes/kit';
-import {type Client, type Method, optionalText, text} from './call.ts';
-import type {Fields} from './peer.ts';
+import type {Client, Message, SessionHandle} from 'hermes/kit';
+import {type Method, openSession, optionalText, refuseForeign, text} from './call.ts';
 
-const idOf = (params: Fields) => ({session_id: text(params, 'session_id')});
+/** Options of the handle that the wire does not offer. */
+const NOT_ON_THE_WIRE = {resume: undefined, tools: undefined, title: undefined};
 
 /** A title or the start of an id names a saved session too, so the owner is checked after the look-up. */
-async function findSaved(reference: string, {api, sessions}: Client) {
-  const info = await api.runtime.request('session.find', {reference, source: 'gateway'});
-  sessions.requireNotForeign(info.id);
+async function findSaved(reference: string, client: Client) {
+  const info = await client.saved.find(reference, {source: 'gateway'});
+  refuseForeign(info.id, client);
   return info;
 }
 
@@ -17,59 +17,40 @@ function wireMessage(message: Message) {
   return role === 'user' ? {role, text} : {role, text, tool_calls: message.toolCalls};
 }
 
-async function messagesOf(session_id: string, {api}: Client) {
-  const {messages, prompts} = await api.runtime.request('session.history', {session_id});
-  return messages.map((message, index) => wireMessage({...message, content: prompts[index] ?? message.content}));
-}
-
-/** A session whose title is refused is closed again, since the client never learns its id. */
-async function named(info: SessionState, title: string | undefined, {api, sessions}: Client) {
-  const {session_id} = info;
-  try {
-    if (title) await api.runtime.request('session.title', {session_id, title});
-  } catch (error) {
-    await sessions.close(session_id);
-    throw error;
-  }
-  return {session_id, info};
-}
+const opened = ({id, state}: SessionHandle) => ({session_id: id, info: state});
 
 export const sessionMethods: Record<string, Method> = {
-  async 'session.create'(params, client) {
-    const title = optionalText(params, 'title');
-    const source = params.parent_session_id === undefined ? 'gateway' : undefined;
-    return named(await client.sessions.create({source, ...params}), title, client);
+  async 'session.create'(params, {client}) {
+    return opened(await client.session({...params, ...NOT_ON_THE_WIRE, title: optionalText(params, 'title')}));
   },
-  async 'session.resume'(params, client) {
-    const info = await client.sessions.resume({...params, reference: text(params, 'session_id')});
-    const messages = await messagesOf(info.session_id, client);
-    return {session_id: info.session_id, info, message_count: messages.length, messages};
+  async 'session.resume'(params, {client}) {
+    const session = await client.session({...params, ...NOT_ON_THE_WIRE, resume: text(params, 'session_id')});
+    const messages = (await session.transcript()).map(wireMessage);
+    return {...opened(session), message_count: messages.length, messages};
   },
-  async 'session.branch'(params, client) {
-    const title = optionalText(params, 'name');
-    const parent = text(params, 'session_id');
-    return {...(await named(await client.sessions.branch(parent), title, client)), parent};
+  async 'session.branch'(params, {client}) {
+    const parent = openSession(params, client);
+    return {...opened(await parent.branch({title: optionalText(params, 'name')})), parent: parent.id};
   },
-  'session.close': (params, {sessions}) => sessions.close(text(params, 'session_id')),
+  async 'session.close'(params, {client}) {
+    await openSession(params, client).close();
+    return {closed: true};
+  },
 
-  async 'session.interrupt'(params, {api}) {
-    const {interrupted} = await api.runtime.request('session.interrupt', idOf(params));
-    return {status: interrupted ? 'interrupted' : 'idle'};
+  async 'session.interrupt'(params, {client}) {
+    return {status: (await openSession(params, client).interrupt()) ? 'interrupted' : 'idle'};
   },
-  async 'session.steer'(params, {api}) {
-    const {accepted} = await api.runtime.request('session.steer', params as Params<'session.steer'>);
+  async 'session.steer'(params, {client}) {
+    const accepted = await openSession(params, client).steer(text(params, 'text'));
     return {status: accepted ? 'queued' : 'rejected', text: params.text};
   },
-  async 'session.compress'(params, {api}) {
+  async 'session.compress'(params, {client}) {
     const focus = optionalText(params, 'focus_topic');
-    const {compressed, tokens_before, tokens_after} = await api.runtime.request('session.compress', {
-      ...idOf(params),
-      focus,
-    });
+    const {compressed, tokens_before, tokens_after} = await openSession(params, client).compress(focus);
     return {status: compressed ? 'compressed' : 'unchanged', before_tokens: tokens_before, after_tokens: tokens_after};
   },
-  async 'session.usage'(params, {api}) {
-    const {tokens, api_calls, ...rest} = await api.runtime.request('session.usage', idOf(params));
+  async 'session.usage'(params, {client}) {
+    const {tokens, api_calls, ...rest} = await openSession(params, client).usage();
     return {
       calls: api_calls,
       input: tokens.input_tokens,
@@ -79,30 +60,30 @@ export const sessionMethods: Record<string, Method> = {
     };
   },
 
-  async 'session.list'(params, {api, sessions}) {
-    const saved = (await api.runtime.request('session.list', params)).sessions;
+  async 'session.list'(params, {client}) {
     return {
-      sessions: saved
-        .filter(({id}) => !sessions.isForeign(id))
+      sessions: (await client.saved.list(params))
+        .filter(({id}) => !client.isForeign(id))
         .map((info) => ({...info, started_at: Date.parse(info.created_at) / 1000})),
     };
   },
-  async 'session.search'(params, {api, sessions}) {
-    const {hits} = await api.runtime.request('session.search', params as Params<'session.search'>);
-    return {hits: hits.filter(({id}) => !sessions.isForeign(id))};
+  async 'session.search'(params, {client}) {
+    const hits = await client.saved.search(text(params, 'query'), params);
+    return {hits: hits.filter(({id}) => !client.isForeign(id))};
   },
-  'session.find': (params, client) => findSaved(text(params, 'reference'), client),
-  async 'session.history'(params, client) {
-    const messages = await messagesOf((await findSaved(text(params, 'session_id'), client)).id, client);
+  'session.find': (params, {client}) => findSaved(text(params, 'reference'), client),
+  async 'session.history'(params, {client}) {
+    const {id} = await findSaved(text(params, 'session_id'), client);
+    const messages = (await client.saved.transcript(id)).map(wireMessage);
     return {count: messages.length, messages};
   },
-  async 'session.title'(params, client) {
+  async 'session.title'(params, {client}) {
     const title = optionalText(params, 'title');
     const info = await findSaved(text(params, 'session_id'), client);
-    return title === undefined ? info : client.api.runtime.request('session.title', {session_id: info.id, title});
+    return title === undefined ? info : client.saved.rename(info.id, title);
   },
-  async 'session.delete'(params, client) {
-    const {id} = await findSaved(text(params, 'session_id'), client);
-    return client.api.runtime.request('session.delete', {session_id: id});
+  async 'session.delete'(params, {client}) {
+    await client.saved.delete((await findSaved(text(params, 'session_id'), client)).id);
+    return {deleted: true};
   },
 };
