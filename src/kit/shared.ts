@@ -12,6 +12,7 @@ export {
 } from '../protocol/errors.ts';
 export {noUsage, toTokenCounts} from '../protocol/messages.ts';
 export {APPROVAL_CHOICES, PERMISSION_MODES} from '../protocol/permissions.ts';
+export {sessionBusy} from '../protocol/results.ts';
 export {type Holder, isAlive, liveHolder, newClaim, thisProcess} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';

@@ -117,8 +117,3 @@ export function renameProfileIn(db: Database, name: string, newName: string): Pr
     }
   });
 }
-
-/** Makes the profile's sessions read its files again at their next run. */
-export async function markStale(db: Database, profile: string): Promise<void> {
-  await db.updateTable('sessions').set({is_stale: 1}).where('profile', '=', profile).execute();
-}

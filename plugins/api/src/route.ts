@@ -1,13 +1,13 @@
-import {HermesError, type HttpApp, requestExcess, UsageError, withinStack} from 'hermes/kit';
+import {type HttpApp, requestExcess, withinStack} from 'hermes/kit';
 import type {Context} from 'hono';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import {Caller} from './caller.ts';
+import {invalid} from './errors.ts';
 import {type Idempotency, idempotencyOf} from './runs/idempotency.ts';
-import type {Server} from './server.ts';
 
+/** One request, besides its input. */
 export interface Call {
-  server: Server;
   caller: Caller;
   context: Context;
   /** The path's parameter. */
@@ -34,8 +34,6 @@ export const route = <Shape extends z.core.$ZodShape>(definition: Route<Shape>) 
 
 export const hasBody = ({method}: Route) => method === 'POST' || method === 'PUT';
 
-export const invalid = (message: string) => new UsageError('invalid_request', message);
-
 export const text = (limit: number) => z.string().check(z.minLength(1), z.maxLength(limit));
 export const name = text(200);
 export const limit = z.optional(z.coerce.number().check(z.minimum(1), z.maximum(500), z.multipleOf(1)));
@@ -52,7 +50,7 @@ async function readInput(context: Context, route: Route): Promise<unknown> {
   return {...query, ...body};
 }
 
-export function mountRoute(app: HttpApp, server: Server, route: Route): void {
+export function mountRoute(app: HttpApp, route: Route): void {
   const schema = z.object(route.input);
   app.on(route.method, route.path, async (context) => {
     const caller = new Caller(context.get('access'));
@@ -67,10 +65,7 @@ export function mountRoute(app: HttpApp, server: Server, route: Route): void {
     }
     const idempotency = route.startsRun ? idempotencyOf(context, caller, parsed.data) : undefined;
     const id = context.req.param('id') ?? '';
-    const result = await route.handle(parsed.data, {server, caller, context, id, idempotency});
+    const result = await route.handle(parsed.data, {caller, context, id, idempotency});
     return result instanceof Response ? result : context.json(result as object, route.status ?? 200);
   });
 }
-
-export const notFound = (kind: 'profile' | 'response' | 'run' | 'session') =>
-  new HermesError(`${kind}_not_found`, `There is no such ${kind}.`);

@@ -10,9 +10,9 @@ import {
   writeFileAtomic,
 } from 'hermes/kit';
 import * as z from 'zod/mini';
-import {markStale} from '../database.ts';
 import {name, route} from '../route.ts';
-import {place, placeOf} from './place.ts';
+import type {Places} from './place.ts';
+import {place} from './place.ts';
 
 const NAMES = ['SOUL.md', 'USER.md', 'MEMORY.md'] as const;
 type Name = (typeof NAMES)[number];
@@ -30,14 +30,14 @@ function read(name: Name, {path, limit}: MemoryFile) {
   return {name, content, revision, limit: limit?.characters ?? null};
 }
 
-export const memoryRoutes = [
+export const memoryRoutes = (places: Places) => [
   route({
     method: 'GET',
     path: '/profile-memory',
     summary: 'Read SOUL.md, USER.md and MEMORY.md',
     input: place,
     async handle(input, call) {
-      const {api} = await (await placeOf(call, input)).agent();
+      const {api} = await (await places.find(call.caller, input)).served();
       const files = NAMES.map(async (name) => {
         const file = await findFile(api, name);
         return file ? [read(name, file)] : [];
@@ -52,7 +52,7 @@ export const memoryRoutes = [
     input: {...place, name: z.enum(NAMES), content: z.string().check(z.maxLength(100_000)), revision: name},
     async handle({name, content, revision, ...input}, call) {
       call.caller.requireEdit('memory');
-      const {api} = await (await placeOf(call, input)).agent();
+      const {api} = await (await places.find(call.caller, input)).served();
       const file = await findFile(api, name);
       if (!file) throw new UsageError('memory_unavailable', `${name} needs the memory plugin, which is not enabled.`);
       const {path, limit} = file;
@@ -78,7 +78,7 @@ export const memoryRoutes = [
         file.replace(content);
         return read(name, file);
       });
-      await markStale(call.server.db, api.profile.name);
+      await places.markStale(api.profile.name);
       return saved;
     },
   }),

@@ -1,32 +1,37 @@
-import {describeError} from 'hermes/shared';
+import type {Host} from 'hermes/kit';
 import * as z from 'zod/mini';
-import type {Agent} from '../agent.ts';
+import type {Database} from '../database.ts';
 import {renameProfileIn} from '../database.ts';
+import {describeModel, noModel} from '../profile-model.ts';
 import {name, route} from '../route.ts';
-import {type Place, place, placeOf, updateDocument} from './place.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
+import type {Places} from './place.ts';
+import {type Place, place} from './place.ts';
 import {listTools} from './tools.ts';
 
-export const catalogOf = ({api}: Agent) => api.service('model-catalog');
+interface Parts {
+  db: Database;
+  places: Places;
+  profiles: ServedProfiles;
+  host: Pick<Host, 'createProfile' | 'renameProfile'>;
+  version: string;
+}
 
 /** A profile whose files are broken has no model either, and the panel should say why. */
-const modelOf = ({agent}: Place) =>
-  agent().then(
-    (started) => started.model(),
-    (error) => ({model: null, modelError: {...describeError(error), code: 'model_unavailable'}}),
-  );
+const modelOf = ({served}: Place) => served().then(({api}) => describeModel(api), noModel);
 
-export const profileRoutes = [
+export const profileRoutes = ({db, host, places, profiles, version}: Parts) => [
   route({
     method: 'GET',
     path: '/runtime/status',
     summary: "The profile, its model and the token's rights",
     input: place,
     async handle(input, call) {
-      const {server, caller} = call;
-      const here = await placeOf(call, input);
+      const {caller} = call;
+      const here = await places.find(call.caller, input);
       const can = {editMemory: caller.mayEdit('memory'), editSkills: caller.mayEdit('skills'), manage: !caller.grant};
       return {
-        version: server.version,
+        version,
         profile: here.profile,
         documentId: here.documentId,
         ...(await modelOf(here)),
@@ -40,9 +45,9 @@ export const profileRoutes = [
     summary: 'The models that a run may use',
     input: place,
     async handle(input, call) {
-      const agent = await (await placeOf(call, input)).agent();
-      const {model: current} = await agent.model();
-      const groups = call.caller.grant ? [] : await (await catalogOf(agent)).list({offline: true});
+      const {api} = await (await places.find(call.caller, input)).served();
+      const {model: current} = await describeModel(api);
+      const groups = call.caller.grant ? [] : await (await api.service('model-catalog')).list({offline: true});
       const others = groups
         .flatMap(({provider, models}) => models.map(({name}) => ({provider, name})))
         .filter(({provider, name}) => provider !== current?.provider || name !== current.name);
@@ -55,9 +60,10 @@ export const profileRoutes = [
     summary: "A profile's model, providers and tools, with the commands that change them",
     input: place,
     async handle(input, call) {
-      const here = await placeOf(call, input);
+      const here = await places.find(call.caller, input);
       const model = await modelOf(here);
-      const providers = (await catalogOf(await here.agent())).providers().map(({name, isReady, definition}) => ({
+      const catalog = await (await here.served()).api.service('model-catalog');
+      const providers = catalog.providers().map(({name, isReady, definition}) => ({
         name,
         configured: isReady,
         keyVariable: definition.keyVariables?.[0] ?? null,
@@ -69,7 +75,7 @@ export const profileRoutes = [
         providers: `${hermes} config set KEY_VARIABLE KEY`,
         tools: `${hermes} tools enable NAME`,
       };
-      return {profile: here.profile, ...model, providers, tools: await listTools(call, here), commands};
+      return {profile: here.profile, ...model, providers, tools: await listTools(db, call.caller, here), commands};
     },
   }),
   route({
@@ -78,8 +84,8 @@ export const profileRoutes = [
     summary: 'List profiles',
     input: {documentId: place.documentId},
     async handle(input, call) {
-      const {profile: active, profiles} = await placeOf(call, input);
-      return {active, profiles: profiles.map((name) => ({name, active: name === active}))};
+      const {profile: active, profiles: usable} = await places.find(call.caller, input);
+      return {active, profiles: usable.map((name) => ({name, active: name === active}))};
     },
   }),
   route({
@@ -88,7 +94,7 @@ export const profileRoutes = [
     summary: 'Show a profile',
     input: {},
     async handle(_, call) {
-      const here = await placeOf(call, {profile: call.id});
+      const here = await places.find(call.caller, {profile: call.id});
       return {name: here.profile, ...(await modelOf(here))};
     },
   }),
@@ -98,8 +104,8 @@ export const profileRoutes = [
     summary: "Choose a document's profile",
     input: {...place, profile: name},
     async handle(input, call) {
-      const {documentId, profile} = await placeOf(call, input);
-      await updateDocument(call.server.db, documentId, {profile, session_id: null});
+      const {documentId, profile} = await places.find(call.caller, input);
+      await places.update(documentId, {profile, session_id: null});
       return {active: profile};
     },
   }),
@@ -109,7 +115,7 @@ export const profileRoutes = [
     summary: 'Create a profile',
     needsKey: true,
     input: {name, cloneFrom: z.optional(name)},
-    handle: async ({name, cloneFrom}, {server}) => ({name: await server.host.createProfile(name, cloneFrom)}),
+    handle: async ({name, cloneFrom}) => ({name: await host.createProfile(name, cloneFrom)}),
   }),
   route({
     method: 'POST',
@@ -118,9 +124,8 @@ export const profileRoutes = [
     needsKey: true,
     input: {name},
     async handle(input, call) {
-      const {agents, host, db} = call.server;
-      const {profile} = await placeOf(call, {profile: call.id});
-      await agents.drop(profile);
+      const {profile} = await places.find(call.caller, {profile: call.id});
+      await profiles.drop(profile);
       const name = await host.renameProfile(profile, input.name);
       await renameProfileIn(db, profile, name);
       return {name};

@@ -1,12 +1,21 @@
-import {HermesError} from 'hermes/kit';
+import {HermesError, type SessionHandle} from 'hermes/kit';
 import * as z from 'zod/mini';
-import type {Agent} from '../agent.ts';
-import {type Call, invalid, name, route} from '../route.ts';
+import {invalid} from '../errors.ts';
+import {type Call, name, type Route, route} from '../route.ts';
 import type {RunRecord} from '../runs/record.ts';
-import {liveRunOf, runOf, sendEvents, steerRun, stopRun} from '../runs/requests.ts';
-import {place, placeOf, sessionOf, updateDocument} from './place.ts';
+import type {RunAccess} from '../runs/run-access.ts';
+import type {Runs} from '../runs/runs.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
+import type {Places} from './place.ts';
+import {type Place, place} from './place.ts';
 import {presentRun} from './present.ts';
-import {catalogOf} from './profiles.ts';
+
+interface Parts {
+  places: Places;
+  profiles: ServedProfiles;
+  runAccess: RunAccess;
+  runs: Runs;
+}
 
 const prompt = z.string().check(z.minLength(1));
 
@@ -23,10 +32,18 @@ const runInput = {
 };
 type RunInput = Omit<z.infer<z.ZodMiniObject<typeof runInput>>, 'context'> & {context?: RunRecord['context'] | null};
 
-async function startRun(call: Call, input: RunInput, beforeRun?: (agent: Agent) => Promise<void>) {
-  const {caller, server} = call;
-  const session = input.sessionId ? await sessionOf(call, input.sessionId) : undefined;
-  const here = await placeOf(call, {documentId: session?.document_id, profile: session?.profile, ...input});
+const resolveModel = async ({served}: Place, model: string) =>
+  (await (await served()).api.service('model-catalog')).resolve(model);
+
+async function startRun(
+  {places, runs}: Parts,
+  call: Call,
+  input: RunInput,
+  beforeRun?: (session: SessionHandle) => Promise<void>,
+) {
+  const {caller} = call;
+  const session = input.sessionId ? await places.session(caller, input.sessionId) : undefined;
+  const here = await places.find(caller, {documentId: session?.document_id, profile: session?.profile, ...input});
   const {documentId, profile} = here;
   if (session && (session.profile !== profile || session.document_id !== documentId)) {
     throw invalid('A session keeps its profile and its document. Leave sessionId out to start another.');
@@ -34,9 +51,9 @@ async function startRun(call: Call, input: RunInput, beforeRun?: (agent: Agent) 
   const toolsets = input.toolsets ?? caller.grant?.toolsets;
   caller.requireToolsets(toolsets);
   if (input.model) caller.requireKey('Choosing a model');
-  const choice = input.model ? (await catalogOf(await here.agent())).resolve(input.model) : undefined;
+  const choice = input.model ? await resolveModel(here, input.model) : undefined;
 
-  const run = await server.runs.start({
+  const run = await runs.start({
     ...input,
     documentId,
     profile,
@@ -46,21 +63,20 @@ async function startRun(call: Call, input: RunInput, beforeRun?: (agent: Agent) 
     reload: Boolean(session?.is_stale),
     hostTools: here.hostTools,
     idempotency: call.idempotency,
-    async prepare(agent, id) {
-      await beforeRun?.(agent);
-      const row = {id, profile, document_id: documentId, is_stale: 0};
-      await server.db.replaceInto('sessions').values(row).execute();
-      await updateDocument(server.db, documentId, {profile, session_id: id});
+    async prepare(opened) {
+      await beforeRun?.(opened);
+      await places.enter(here, opened.id);
     },
   });
   return presentRun(run.record);
 }
 
-async function retry(call: Call) {
-  const run = await runOf(call);
+async function retry(parts: Parts, call: Call) {
+  const {profiles, runAccess, runs} = parts;
+  const run = await runAccess.find(call);
   const {sessionId, input, context, toolsets, model, traceId} = run;
   // A first run that was stopped in the queue leaves no session behind.
-  const exists = await (await call.server.agents.get(run.profile)).find(sessionId);
+  const exists = await (await profiles.get(run.profile)).sessions.find(sessionId);
   const again = {
     documentId: run.documentId ?? undefined,
     profile: run.profile,
@@ -70,74 +86,77 @@ async function retry(call: Call) {
     model,
     traceId,
   };
-  if (!exists) return startRun(call, again);
-  return startRun(call, {...again, sessionId}, async (agent) => {
-    const {length} = await agent.history(sessionId);
-    if ((await call.server.runs.latest(sessionId))?.runId !== run.runId || length !== (run.after ?? length)) {
+  if (!exists) return startRun(parts, call, again);
+  return startRun(parts, call, {...again, sessionId}, async (session) => {
+    const {length} = await session.transcript();
+    if ((await runs.latest(sessionId))?.runId !== run.runId || length !== (run.after ?? length)) {
       throw new HermesError('run_conflict', 'The session has gone on since that run, so it cannot be retried.');
     }
-    if (length > run.before) await agent.request('session.undo', {session_id: sessionId});
+    if (length > run.before) await session.undo();
   });
 }
 
-export const runRoutes = [
-  route({
-    method: 'POST',
-    path: '/run',
-    summary: 'Start a run',
-    status: 202,
-    startsRun: true,
-    input: runInput,
-    handle: (input, call) => startRun(call, input),
-  }),
-  route({
-    method: 'GET',
-    path: '/run/:id',
-    summary: 'Show a run',
-    input: {},
-    handle: async (_, call) => presentRun(await runOf(call)),
-  }),
-  route({
-    method: 'GET',
-    path: '/run/:id/events',
-    summary: "Follow a run's numbered events",
-    streams: 'always',
-    input: {after: z.optional(z.string())},
-    handle: ({after}, call) => sendEvents(call, after, (event) => event),
-  }),
-  route({
-    method: 'POST',
-    path: '/run/:id/stop',
-    summary: 'Stop a run',
-    input: {},
-    handle: async (_, call) => presentRun(await stopRun(call)),
-  }),
-  route({
-    method: 'POST',
-    path: '/run/:id/retry',
-    summary: "Run a session's last prompt again",
-    status: 202,
-    startsRun: true,
-    input: {},
-    handle: (_, call) => retry(call),
-  }),
-  route({
-    method: 'POST',
-    path: '/run/:id/steer',
-    summary: 'Give a working run more words',
-    input: {input: prompt},
-    handle: ({input}, call) => steerRun(call, input),
-  }),
-  route({
-    method: 'POST',
-    path: '/run/:id/answer',
-    summary: 'Answer an approval or a question',
-    input: {questionId: name, answer: z.nullable(z.string())},
-    async handle({questionId, answer}, call) {
-      const run = await liveRunOf(call);
-      const isApproval = run?.questions.get(questionId)?.event === 'approval.request';
-      if (isApproval && answer === 'always') call.caller.requireKey('Approving for always');
-      return {accepted: (await run?.answer(questionId, answer)) ?? false};
-    },
-  }),
-];
+export function runRoutes(parts: Parts): Route[] {
+  const {runAccess} = parts;
+  return [
+    route({
+      method: 'POST',
+      path: '/run',
+      summary: 'Start a run',
+      status: 202,
+      startsRun: true,
+      input: runInput,
+      handle: (input, call) => startRun(parts, call, input),
+    }),
+    route({
+      method: 'GET',
+      path: '/run/:id',
+      summary: 'Show a run',
+      input: {},
+      handle: async (_, call) => presentRun(await runAccess.find(call)),
+    }),
+    route({
+      method: 'GET',
+      path: '/run/:id/events',
+      summary: "Follow a run's numbered events",
+      streams: 'always',
+      input: {after: z.optional(z.string())},
+      handle: ({after}, call) => runAccess.sendEvents(call, after, (event) => event),
+    }),
+    route({
+      method: 'POST',
+      path: '/run/:id/stop',
+      summary: 'Stop a run',
+      input: {},
+      handle: async (_, call) => presentRun(await runAccess.stop(call)),
+    }),
+    route({
+      method: 'POST',
+      path: '/run/:id/retry',
+      summary: "Run a session's last prompt again",
+      status: 202,
+      startsRun: true,
+      input: {},
+      handle: (_, call) => retry(parts, call),
+    }),
+    route({
+      method: 'POST',
+      path: '/run/:id/steer',
+      summary: 'Give a working run more words',
+      input: {input: prompt},
+      handle: ({input}, call) => runAccess.steer(call, input),
+    }),
+    route({
+      method: 'POST',
+      path: '/run/:id/answer',
+      summary: 'Answer an approval or a question',
+      input: {questionId: name, answer: z.nullable(z.string())},
+      async handle({questionId, answer}, call) {
+        const run = await runAccess.live(call);
+        const isApproval = run?.questions.get(questionId)?.question.type === 'approval.request';
+        if (isApproval && answer === 'always') call.caller.requireKey('Approving for always');
+        return {accepted: run?.answer(questionId, answer) ?? false};
+      },
+    }),
+  ];
+}

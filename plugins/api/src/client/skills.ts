@@ -1,39 +1,42 @@
 import type {Runtime} from 'hermes/kit';
 import * as z from 'zod/mini';
-import {markStale} from '../database.ts';
 import {camelKeys} from '../keys.ts';
 import {type Call, name, route, text} from '../route.ts';
-import {place, placeOf} from './place.ts';
-
-type Where = Parameters<typeof placeOf>[1];
+import type {Places} from './place.ts';
+import {type AskedPlace, place} from './place.ts';
 
 /** A page has no use for the server's paths. */
 const present = ({path, ...skill}: {name: string; path?: string}) => camelKeys(skill);
 
-async function openRuntime(call: Call, where: Where) {
-  const here = await placeOf(call, where);
-  const {api} = await here.agent();
+async function openRuntime(places: Places, call: Call, where: AskedPlace) {
+  const here = await places.find(call.caller, where);
+  const {api} = await here.served();
   api.profile.reload();
   return {profile: here.profile, runtime: api.runtime};
 }
 
 /** Makes a change that open sessions must take up. */
-async function change(call: Call, where: Where, make: (runtime: Runtime) => Promise<{name: string}>) {
+async function change(
+  places: Places,
+  call: Call,
+  where: AskedPlace,
+  make: (runtime: Runtime) => Promise<{name: string}>,
+) {
   call.caller.requireEdit('skills');
-  const {profile, runtime} = await openRuntime(call, where);
+  const {profile, runtime} = await openRuntime(places, call, where);
   const result = await make(runtime);
-  await markStale(call.server.db, profile);
+  await places.markStale(profile);
   return present(result);
 }
 
-export const skillRoutes = [
+export const skillRoutes = (places: Places) => [
   route({
     method: 'GET',
     path: '/skills',
     summary: 'List or search skills',
     input: {...place, query: z.optional(z.string().check(z.maxLength(500)))},
     async handle({query, ...where}, call) {
-      const {profile, runtime} = await openRuntime(call, where);
+      const {profile, runtime} = await openRuntime(places, call, where);
       return {profile, skills: (await runtime.request('skills.list', {query})).skills.map(present)};
     },
   }),
@@ -43,7 +46,7 @@ export const skillRoutes = [
     summary: 'Show a skill, or one of its files',
     input: {...place, file: z.optional(text(1000))},
     async handle({file, ...where}, call) {
-      const {runtime} = await openRuntime(call, where);
+      const {runtime} = await openRuntime(places, call, where);
       return present(await runtime.request('skills.view', {name: call.id, file_path: file}));
     },
   }),
@@ -53,7 +56,7 @@ export const skillRoutes = [
     summary: 'Enable or disable a skill',
     input: {...place, name, enabled: z.boolean()},
     handle: ({name, enabled, ...where}, call) =>
-      change(call, where, (runtime) => runtime.request('skills.toggle', {name, enabled})),
+      change(places, call, where, (runtime) => runtime.request('skills.toggle', {name, enabled})),
   }),
   route({
     method: 'PUT',
@@ -62,7 +65,7 @@ export const skillRoutes = [
     input: {...place, name, pinned: z.boolean()},
     async handle({name, pinned, ...where}, call) {
       call.caller.requireEdit('skills');
-      return (await openRuntime(call, where)).runtime.request('skills.pin', {name, pinned});
+      return (await openRuntime(places, call, where)).runtime.request('skills.pin', {name, pinned});
     },
   }),
   route({
@@ -72,6 +75,6 @@ export const skillRoutes = [
     needsKey: true,
     input: {...place, content: z.string(), name: z.optional(name), category: z.optional(name)},
     handle: ({content, name, category, ...where}, call) =>
-      change(call, where, (runtime) => runtime.request('skills.create', {content, name, category})),
+      change(places, call, where, (runtime) => runtime.request('skills.create', {content, name, category})),
   }),
 ];

@@ -1,12 +1,14 @@
 import type {HttpMount} from 'hermes/kit';
 import * as z from 'zod/mini';
-import {HOST_TOOLSET} from '../agent.ts';
 import {EDITABLE, type Grant} from '../caller.ts';
-import {invalid, name, route} from '../route.ts';
+import {invalid} from '../errors.ts';
+import {name, route} from '../route.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
+import {HOST_TOOLSET} from '../session-pool.ts';
 
 const lowered = (names: string[]) => names.map((name) => name.toLowerCase());
 
-export const tokenRoutes = (http: HttpMount) => [
+export const tokenRoutes = (served: ServedProfiles, mintToken: HttpMount['mintToken']) => [
   route({
     method: 'POST',
     path: '/token',
@@ -19,17 +21,17 @@ export const tokenRoutes = (http: HttpMount) => [
       edit: z._default(z.array(z.enum(EDITABLE)), []),
       expiresIn: z._default(z.number().check(z.positive(), z.maximum(86_400)), 900),
     },
-    async handle({documentId, edit, expiresIn, ...asked}, {server}) {
-      const profiles = lowered(asked.profiles ?? [server.host.location.name]);
+    async handle({documentId, edit, expiresIn, ...asked}) {
+      const profiles = lowered(asked.profiles ?? [served.ownName]);
       const grant = {documentId, edit, profiles, toolsets: lowered(asked.toolsets)} satisfies Grant;
       for (const profile of profiles) {
-        const {toolsets} = await (await server.agents.get(profile)).request('tools.list', {});
+        const {toolsets} = await (await served.get(profile)).api.runtime.request('tools.list', {});
         const unknown = grant.toolsets.find((name) => ![...toolsets, 'all', 'none'].includes(name));
         if (unknown)
           throw invalid(`The profile ${profile} has no toolset "${unknown}". It has: ${toolsets.join(', ')}.`);
       }
       return {
-        token: http.mintToken({client: grant}, expiresIn),
+        token: mintToken({client: grant}, expiresIn),
         expiresAt: new Date(Date.now() + expiresIn * 1000).toISOString(),
       };
     },

@@ -26,9 +26,7 @@ export default class Serve extends HermesCommand {
     const signal = this.interrupts();
     const api = await this.host.api();
     const {profile} = api;
-    api.runtime.subscribe((event) => {
-      if (event.type === 'notice' && !event.session_id) this.note(event.text);
-    });
+    api.connect({source: 'api', onNotice: ({text}) => this.note(text)});
     let token = '';
     api.registerRoutes({
       name: 'panel-link',

@@ -1,11 +1,23 @@
 import * as z from 'zod/mini';
+import type {Database} from '../database.ts';
 import {name, route} from '../route.ts';
 import {SESSION_HEADER} from '../runs/idempotency.ts';
 import type {RunEvent, RunRecord} from '../runs/record.ts';
+import type {Runs} from '../runs/runs.ts';
+import type {Streams} from '../runs/streams.ts';
 import {frame} from '../runs/streams.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
 import {continuing} from './conversations.ts';
-import {formatType, messages, OWN_MODEL, outputSchema, profileOf, readConversation, schema} from './input.ts';
+import {formatType, messages, outputSchema, readConversation, schema} from './input.ts';
+import {OWN_MODEL, profileOf} from './models.ts';
 import {failure, isFinal, secondsOf, stopOnHangUp, textReader} from './replies.ts';
+
+interface Parts {
+  db: Database;
+  profiles: ServedProfiles;
+  runs: Runs;
+  streams: Streams;
+}
 
 const usageOf = ({usage}: RunRecord) => ({
   prompt_tokens: usage.input_tokens,
@@ -46,53 +58,54 @@ function chunks(record: RunRecord, header: object, {isJson, wantsUsage}: {isJson
   };
 }
 
-export const chatRoute = route({
-  method: 'POST',
-  path: '/chat/completions',
-  summary: "OpenAI's Chat Completions, answered by the agent",
-  streams: 'on request',
-  startsRun: true,
-  input: {
-    model: z.nullish(name),
-    messages,
-    stream: z.nullish(z.boolean()),
-    stream_options: z.nullish(z.object({include_usage: z.nullish(z.boolean())})),
-    store: z.nullish(z.boolean()),
-    n: z.nullish(z.literal(1)),
-    response_format: z.nullish(z.object({type: formatType, json_schema: z.optional(z.object({schema}))})),
-  },
-  async handle({model, messages: turns, stream, stream_options, store, response_format: format}, call) {
-    const {server, context} = call;
-    if (stream) server.streams.requireRoom();
-    const profile = profileOf(server, model);
-    const {instructions, images, ...conversation} = readConversation(turns);
-    const output_schema = outputSchema(format?.type, format?.json_schema?.schema);
-    const named = context.req.header(SESSION_HEADER);
-    // A client that names a session asks for it to be kept, whatever its SDK sends for `store`.
-    const isUnkept = store === false && !named;
-    const {record, log} = await server.runs.start({
-      ...conversation,
-      ...(await continuing(server, profile, named)),
-      profile,
-      idPrefix: 'chatcmpl',
-      options: {instructions, interactive: false},
-      prompt: {images, output_schema},
-      closesSession: !named,
-      isUnrecorded: true,
-      isUnkept,
-      idempotency: call.idempotency,
-    });
-    stopOnHangUp(call, record.runId);
-    if (!isUnkept) context.header(SESSION_HEADER, record.sessionId);
-    const header = {id: record.runId, created: secondsOf(record), model: model ?? OWN_MODEL};
-    if (stream) {
-      const wantsUsage = Boolean(stream_options?.include_usage);
-      return server.streams.send(context, log, chunks(record, header, {isJson: Boolean(output_schema), wantsUsage}));
-    }
-    await log.untilEnded();
-    if (record.error) return failure(call, record);
-    const message = {role: 'assistant', content: record.output, refusal: null};
-    const choices = [{index: 0, message, logprobs: null, finish_reason: 'stop'}];
-    return {...header, object: 'chat.completion', choices, usage: usageOf(record)};
-  },
-});
+export const chatRoute = ({db, profiles, runs, streams}: Parts) =>
+  route({
+    method: 'POST',
+    path: '/chat/completions',
+    summary: "OpenAI's Chat Completions, answered by the agent",
+    streams: 'on request',
+    startsRun: true,
+    input: {
+      model: z.nullish(name),
+      messages,
+      stream: z.nullish(z.boolean()),
+      stream_options: z.nullish(z.object({include_usage: z.nullish(z.boolean())})),
+      store: z.nullish(z.boolean()),
+      n: z.nullish(z.literal(1)),
+      response_format: z.nullish(z.object({type: formatType, json_schema: z.optional(z.object({schema}))})),
+    },
+    async handle({model, messages: turns, stream, stream_options, store, response_format: format}, call) {
+      const {context} = call;
+      if (stream) streams.requireRoom();
+      const profile = profileOf(profiles, model);
+      const {instructions, images, ...conversation} = readConversation(turns);
+      const output_schema = outputSchema(format?.type, format?.json_schema?.schema);
+      const named = context.req.header(SESSION_HEADER);
+      // A client that names a session asks for it to be kept, whatever its SDK sends for `store`.
+      const isUnkept = store === false && !named;
+      const {record, log} = await runs.start({
+        ...conversation,
+        ...(await continuing({db, profiles}, profile, named)),
+        profile,
+        idPrefix: 'chatcmpl',
+        options: {instructions, interactive: false},
+        prompt: {images, output_schema},
+        closesSession: !named,
+        isUnrecorded: true,
+        isUnkept,
+        idempotency: call.idempotency,
+      });
+      stopOnHangUp(call, runs, record.runId);
+      if (!isUnkept) context.header(SESSION_HEADER, record.sessionId);
+      const header = {id: record.runId, created: secondsOf(record), model: model ?? OWN_MODEL};
+      if (stream) {
+        const wantsUsage = Boolean(stream_options?.include_usage);
+        return streams.send(context, log, chunks(record, header, {isJson: Boolean(output_schema), wantsUsage}));
+      }
+      await log.untilEnded();
+      if (record.error) return failure(call, record);
+      const message = {role: 'assistant', content: record.output, refusal: null};
+      const choices = [{index: 0, message, logprobs: null, finish_reason: 'stop'}];
+      return {...header, object: 'chat.completion', choices, usage: usageOf(record)};
+    },
+  });

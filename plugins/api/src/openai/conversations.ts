@@ -1,9 +1,10 @@
+import type {Database} from '../database.ts';
 import type {RunRequest} from '../runs/runs.ts';
-import type {Server} from '../server.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
 
 /** How a run goes on in the session that a client names, by its id or by a name of the client's own. */
 export async function continuing(
-  {db, agents}: Server,
+  {db, profiles}: {db: Database; profiles: ServedProfiles},
   profile: string,
   name: string | null | undefined,
 ): Promise<Pick<RunRequest, 'sessionId' | 'prepare'>> {
@@ -13,7 +14,9 @@ export async function continuing(
     .select('session_id')
     .where('profile', '=', profile)
     .where('name', '=', name);
-  const session = await (await agents.get(profile)).find((await named.executeTakeFirst())?.session_id ?? name);
+  const session = await (await profiles.get(profile)).sessions.find(
+    (await named.executeTakeFirst())?.session_id ?? name,
+  );
   if (session) return {sessionId: session.id};
-  return {prepare: (_, session_id) => db.replaceInto('conversations').values({profile, name, session_id}).execute()};
+  return {prepare: ({id}) => db.replaceInto('conversations').values({profile, name, session_id: id}).execute()};
 }

@@ -1,10 +1,6 @@
-import {HermesError, type Image, type JsonSchema} from 'hermes/kit';
+import type {Image, JsonSchema} from 'hermes/kit';
 import * as z from 'zod/mini';
-import {invalid} from '../route.ts';
-import type {Server} from '../server.ts';
-
-/** The model id of the profile that the server runs in. */
-export const OWN_MODEL = 'hermes-agent';
+import {invalid} from '../errors.ts';
 
 const part = z.object({
   type: z.string(),
@@ -85,15 +81,4 @@ export function readConversation(input: string | Turn[], instructions?: string |
       }))
       .filter(({content}, index) => content.trim() && spoken[index]?.role !== 'tool'),
   };
-}
-
-export const modelIds = ({host}: Server) => [
-  OWN_MODEL,
-  ...host.profiles().filter((name) => name !== host.location.name),
-];
-
-export function profileOf(server: Server, model: string | null | undefined): string {
-  const name = !model || model === OWN_MODEL ? server.host.location.name : model.toLowerCase();
-  if (server.host.profiles().includes(name)) return name;
-  throw new HermesError('model_not_found', `There is no such model. Choose from: ${modelIds(server).join(', ')}.`);
 }

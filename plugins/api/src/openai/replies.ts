@@ -1,16 +1,17 @@
 import type {ServerResponse} from 'node:http';
 import type {Call} from '../route.ts';
 import type {RunEvent, RunRecord} from '../runs/record.ts';
+import type {Runs} from '../runs/runs.ts';
 
 export const secondsOf = ({createdAt}: RunRecord) => Math.floor(Date.parse(createdAt) / 1000);
 
 export const isFinal = ({event}: RunEvent) => event.startsWith('run.') && event !== 'run.status';
 
 /** Hanging up is how these clients' stop button works. One that sent an idempotency key will come back instead. */
-export function stopOnHangUp({server, context, idempotency}: Call, runId: string): void {
+export function stopOnHangUp({context, idempotency}: Call, runs: Pick<Runs, 'stop'>, runId: string): void {
   if (idempotency) return;
   const response: ServerResponse = context.env.outgoing;
-  const stop = () => void server.runs.stop(runId);
+  const stop = () => void runs.stop(runId);
   if (response.destroyed) stop();
   else response.once('close', stop);
 }

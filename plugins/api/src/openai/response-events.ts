@@ -1,6 +1,6 @@
 import {isOver, type RunEvent, type RunRecord} from '../runs/record.ts';
 import {frame} from '../runs/streams.ts';
-import {OWN_MODEL} from './input.ts';
+import {OWN_MODEL} from './models.ts';
 import {isFinal, secondsOf, textReader} from './replies.ts';
 
 const STATUSES = {

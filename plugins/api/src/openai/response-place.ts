@@ -1,9 +1,16 @@
 import {HermesError} from 'hermes/kit';
-import type {Agent} from '../agent.ts';
-import {notFound} from '../route.ts';
-import type {RunRequest} from '../runs/runs.ts';
-import type {Server} from '../server.ts';
+import type {Database} from '../database.ts';
+import {notFound} from '../errors.ts';
+import {hasHostedModel} from '../profile-model.ts';
+import type {RunRequest, Runs} from '../runs/runs.ts';
+import type {ServedProfile, ServedProfiles} from '../served-profiles.ts';
 import {continuing} from './conversations.ts';
+
+interface Parts {
+  db: Database;
+  profiles: ServedProfiles;
+  runs: Runs;
+}
 
 interface Asked {
   previousId: string | null | undefined;
@@ -22,39 +29,39 @@ interface Thread {
   isStranded: boolean;
 }
 
-async function threadOf(agent: Agent, session_id: string, length?: number): Promise<Thread> {
-  const {messages, local} = await agent.request('session.history', {session_id});
+async function threadOf({api}: ServedProfile, session_id: string, length?: number): Promise<Thread> {
+  const {messages, local} = await api.runtime.request('session.history', {session_id});
   return {
     sessionId: messages.length === (length ?? messages.length) ? session_id : undefined,
     earlier: messages
       .slice(0, length)
       .flatMap(({role, content}) => (role === 'tool' || !content.trim() ? [] : [{role, content}])),
-    isStranded: local && (await agent.hasHostedModel()),
+    isStranded: local && (await hasHostedModel(api)),
   };
 }
 
 /** The same session while that response is its last word; else a new one with the text up to there. */
-async function following(server: Server, profile: string, responseId: string): Promise<Thread> {
-  const previous = await server.runs.find(responseId);
+async function following({profiles, runs}: Parts, profile: string, responseId: string): Promise<Thread> {
+  const previous = await runs.find(responseId);
   if (!previous) throw notFound('response');
-  const agent = await server.agents.get(previous.profile);
-  if (!(await agent.find(previous.sessionId))) throw notFound('response');
-  const thread = await threadOf(agent, previous.sessionId, previous.after);
+  const served = await profiles.get(previous.profile);
+  if (!(await served.sessions.find(previous.sessionId))) throw notFound('response');
+  const thread = await threadOf(served, previous.sessionId, previous.after);
   // Naming another profile as the model is the client's own choice of where the text goes.
   return previous.profile === profile ? thread : {...thread, sessionId: undefined, isStranded: false};
 }
 
 /** Where a request goes on. One that is not stored reads a saved conversation, but adds nothing to it. */
 export async function responsePlace(
-  server: Server,
+  parts: Parts,
   profile: string,
   {previousId, name, messages, isUnkept}: Asked,
 ): Promise<Pick<RunRequest, 'sessionId' | 'messages' | 'prepare'>> {
-  const named = await continuing(server, profile, name);
+  const named = await continuing(parts, profile, name);
   if (name && !isUnkept) return {...named, messages};
   const thread = previousId
-    ? await following(server, profile, previousId)
-    : named.sessionId && (await threadOf(await server.agents.get(profile), named.sessionId));
+    ? await following(parts, profile, previousId)
+    : named.sessionId && (await threadOf(await parts.profiles.get(profile), named.sessionId));
   if (!thread) return {messages};
   if (thread.sessionId && messages.length === 0 && !isUnkept) return {sessionId: thread.sessionId};
   if (thread.isStranded) {

@@ -1,12 +1,26 @@
 import * as z from 'zod/mini';
-import {invalid, name, route} from '../route.ts';
-import {runOf, stopRun} from '../runs/requests.ts';
-import {formatType, items, outputSchema, profileOf, readConversation, schema, turnsOf} from './input.ts';
+import type {Database} from '../database.ts';
+import {invalid} from '../errors.ts';
+import {name, route} from '../route.ts';
+import type {RunAccess} from '../runs/run-access.ts';
+import type {Runs} from '../runs/runs.ts';
+import type {Streams} from '../runs/streams.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
+import {formatType, items, outputSchema, readConversation, schema, turnsOf} from './input.ts';
+import {profileOf} from './models.ts';
 import {failure, stopOnHangUp} from './replies.ts';
 import {presentResponse, responseEvents} from './response-events.ts';
 import {responsePlace} from './response-place.ts';
 
-export const responseRoutes = [
+interface Parts {
+  db: Database;
+  profiles: ServedProfiles;
+  runAccess: RunAccess;
+  runs: Runs;
+  streams: Streams;
+}
+
+export const responseRoutes = ({db, profiles, runAccess, runs, streams}: Parts) => [
   route({
     method: 'POST',
     path: '/responses',
@@ -25,33 +39,32 @@ export const responseRoutes = [
       text: z.nullish(z.object({format: z.optional(z.object({type: formatType, schema: z.optional(schema)}))})),
     },
     async handle({model, previous_response_id: previousId, conversation, stream, background, store, ...body}, call) {
-      const {server, context} = call;
+      const {context} = call;
       if (previousId && conversation) throw invalid('Give previous_response_id or conversation, not both.');
       if (background && store === false) throw invalid('A background response must be stored.');
-      if (stream) server.streams.requireRoom();
-      const profile = profileOf(server, model);
+      if (stream) streams.requireRoom();
+      const profile = profileOf(profiles, model);
       const {input, instructions, images, messages, earlierImages} = readConversation(
         turnsOf(body.input),
         body.instructions,
       );
       const output_schema = outputSchema(body.text?.format?.type, body.text?.format?.schema);
       const isUnkept = store === false;
-      if (isUnkept && background) throw invalid('A background response must be stored, or nobody could fetch it.');
       const named = typeof conversation === 'object' ? conversation?.id : conversation;
-      const {record, log} = await server.runs.start({
+      const {record, log} = await runs.start({
         profile,
         input,
         earlierImages,
         model: model ?? undefined,
         idPrefix: 'resp',
-        ...(await responsePlace(server, profile, {previousId, name: named, messages, isUnkept})),
+        ...(await responsePlace({db, profiles, runs}, profile, {previousId, name: named, messages, isUnkept})),
         options: {instructions, interactive: false},
         prompt: {images, output_schema},
         isUnkept,
         idempotency: call.idempotency,
       });
-      if (!background) stopOnHangUp(call, record.runId);
-      if (stream) return server.streams.send(context, log, responseEvents(record, Boolean(output_schema)));
+      if (!background) stopOnHangUp(call, runs, record.runId);
+      if (stream) return streams.send(context, log, responseEvents(record, Boolean(output_schema)));
       if (!background) await log.untilEnded();
       return record.status === 'failed' ? failure(call, record) : presentResponse(record);
     },
@@ -61,14 +74,14 @@ export const responseRoutes = [
     path: '/responses/:id',
     summary: 'Show a stored response',
     input: {},
-    handle: async (_, call) => presentResponse(await runOf(call)),
+    handle: async (_, call) => presentResponse(await runAccess.find(call)),
   }),
   route({
     method: 'POST',
     path: '/responses/:id/cancel',
     summary: 'Stop a background response',
     input: {},
-    handle: async (_, call) => presentResponse(await stopRun(call)),
+    handle: async (_, call) => presentResponse(await runAccess.stop(call)),
   }),
   route({
     method: 'DELETE',
@@ -76,8 +89,8 @@ export const responseRoutes = [
     summary: 'Forget a response. Its session stays',
     input: {},
     async handle(_, call) {
-      const {runId} = await stopRun(call);
-      await call.server.db.deleteFrom('runs').where('id', '=', runId).execute();
+      const {runId} = await runAccess.stop(call);
+      await db.deleteFrom('runs').where('id', '=', runId).execute();
       return {id: runId, object: 'response', deleted: true};
     },
   }),

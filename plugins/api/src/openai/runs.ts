@@ -1,18 +1,29 @@
 import {HermesError} from 'hermes/kit';
 import {APPROVAL_CHOICES} from 'hermes/shared';
 import * as z from 'zod/mini';
+import type {Database} from '../database.ts';
 import {snakeKeys} from '../keys.ts';
 import {name, route} from '../route.ts';
 import type {RunRecord} from '../runs/record.ts';
-import {liveRunOf, runOf, sendEvents, steerRun, stopRun} from '../runs/requests.ts';
+import type {RunAccess} from '../runs/run-access.ts';
+import type {Runs} from '../runs/runs.ts';
+import type {ServedProfiles} from '../served-profiles.ts';
 import {continuing} from './conversations.ts';
-import {messages, profileOf, readConversation} from './input.ts';
+import {messages, readConversation} from './input.ts';
+import {profileOf} from './models.ts';
+
+interface Parts {
+  db: Database;
+  profiles: ServedProfiles;
+  runAccess: RunAccess;
+  runs: Runs;
+}
 
 function present({runId, status, sessionId, output, usage, error}: RunRecord) {
   return {object: 'hermes.run', run_id: runId, status, session_id: sessionId, output, usage, error};
 }
 
-export const runRoutes = [
+export const v1RunRoutes = ({db, profiles, runAccess, runs}: Parts) => [
   route({
     method: 'POST',
     path: '/runs',
@@ -26,16 +37,16 @@ export const runRoutes = [
       instructions: z.nullish(z.string()),
       conversation_history: z.nullish(messages),
     },
-    async handle({model, input, session_id, conversation_history, ...body}, {server, idempotency}) {
-      const profile = profileOf(server, model);
+    async handle({model, input, session_id, conversation_history, ...body}, {idempotency}) {
+      const profile = profileOf(profiles, model);
       const turns = typeof input === 'string' ? [{role: 'user' as const, content: input}] : input;
       const {instructions, images, ...conversation} = readConversation(
         [...(conversation_history ?? []), ...turns],
         body.instructions,
       );
-      const {record} = await server.runs.start({
+      const {record} = await runs.start({
         ...conversation,
-        ...(await continuing(server, profile, session_id)),
+        ...(await continuing({db, profiles}, profile, session_id)),
         profile,
         options: {instructions, interactive: true},
         prompt: {images},
@@ -49,7 +60,7 @@ export const runRoutes = [
     path: '/runs/:id',
     summary: 'Show a run',
     input: {},
-    handle: async (_, call) => present(await runOf(call)),
+    handle: async (_, call) => present(await runAccess.find(call)),
   }),
   route({
     method: 'GET',
@@ -57,21 +68,21 @@ export const runRoutes = [
     summary: "Follow a run's numbered events",
     streams: 'always',
     input: {after: z.optional(z.string())},
-    handle: ({after}, call) => sendEvents(call, after, snakeKeys),
+    handle: ({after}, call) => runAccess.sendEvents(call, after, snakeKeys),
   }),
   route({
     method: 'POST',
     path: '/runs/:id/stop',
     summary: 'Stop a run',
     input: {},
-    handle: async (_, call) => present(await stopRun(call)),
+    handle: async (_, call) => present(await runAccess.stop(call)),
   }),
   route({
     method: 'POST',
     path: '/runs/:id/steer',
     summary: 'Give a working run more words',
     input: {input: z.string().check(z.minLength(1))},
-    handle: ({input}, call) => steerRun(call, input),
+    handle: ({input}, call) => runAccess.steer(call, input),
   }),
   route({
     method: 'POST',
@@ -79,12 +90,12 @@ export const runRoutes = [
     summary: "Answer a run's approval: the named one, or else the oldest",
     input: {choice: z.enum(APPROVAL_CHOICES), question_id: z.optional(name)},
     async handle({choice, question_id}, call) {
-      const run = await liveRunOf(call);
+      const run = await runAccess.live(call);
       const [id] =
         [...(run?.questions ?? [])].find(
-          ([id, {event}]) => event === 'approval.request' && id === (question_id ?? id),
+          ([id, {question}]) => question.type === 'approval.request' && id === (question_id ?? id),
         ) ?? [];
-      if (!id || !(await run?.answer(id, choice)))
+      if (!id || !run?.answer(id, choice))
         throw new HermesError('approval_conflict', 'The run is not waiting for that approval.');
       return {run_id: call.id, choice, accepted: true};
     },
@@ -95,7 +106,7 @@ export const runRoutes = [
     summary: "Answer a run's question",
     input: {question_id: name, answer: z.nullable(z.string())},
     handle: async ({question_id, answer}, call) => ({
-      accepted: (await (await liveRunOf(call))?.answer(question_id, answer)) ?? false,
+      accepted: (await runAccess.live(call))?.answer(question_id, answer) ?? false,
     }),
   }),
 ];

@@ -1,8 +1,8 @@
 import {type ToolContext, type ToolDefinition, type ToolOutput, timerMs} from 'hermes/kit';
 import {plural} from 'hermes/shared';
 import * as z from 'zod/mini';
-import {HOST_TOOLSET} from '../agent.ts';
 import {text} from '../route.ts';
+import {HOST_TOOLSET} from '../session-pool.ts';
 
 export const hostTool = z.object({
   name: z.string().check(z.regex(/^[A-Za-z_][\w-]{0,63}$/)),

@@ -1,7 +1,8 @@
 import {createHash} from 'node:crypto';
-import {HermesError, UsageError} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
 import type {Context} from 'hono';
 import type {Caller} from '../caller.ts';
+import {invalid} from '../errors.ts';
 
 export const IDEMPOTENCY_HEADER = 'Idempotency-Key';
 export const SESSION_HEADER = 'x-hermes-session-id';
@@ -19,7 +20,7 @@ export function idempotencyOf(context: Context, {grant}: Caller, input: object):
   const given = context.req.header(IDEMPOTENCY_HEADER);
   if (given === undefined) return undefined;
   if (!/^[ -~]{1,255}$/.test(given))
-    throw new UsageError('invalid_request', `${IDEMPOTENCY_HEADER} must have 1 to 255 printable ASCII characters.`);
+    throw invalid(`${IDEMPOTENCY_HEADER} must have 1 to 255 printable ASCII characters.`);
   // The same answer may be fetched in either form.
   const asked = {...input, stream: undefined, stream_options: undefined};
   return {

@@ -1,14 +1,15 @@
-import type {RuntimeEvent} from 'hermes/kit';
-import {APPROVAL_CHOICES, errorMessage, oneLine} from 'hermes/shared';
-import type {Agent, Holder} from '../agent.ts';
+import type {QuestionEvent, RuntimeEvent, SessionHandle} from 'hermes/kit';
+import {allowedAnswers, checkAnswer, errorMessage, oneLine} from 'hermes/shared';
 import type {Database} from '../database.ts';
+import type {Borrower} from '../session-pool.ts';
 import {EventLog} from './event-log.ts';
 import {HostCalls, type HostTool, outline} from './host-tools.ts';
 import {newId, type RunEvent, type RunRecord, type RunStatus} from './record.ts';
 
 interface Surroundings {
-  agent: Agent;
+  session: SessionHandle;
   db: Database;
+  warn(text: string): void;
   hostTools: readonly HostTool[];
   hostToolSeconds: number;
   /** The audit then says which tools ran, but not on what. */
@@ -17,25 +18,46 @@ interface Surroundings {
 
 const PREVIEW_LENGTH = 300;
 
+/** A client knows two kinds of question: approvals, and all others. */
+function presentQuestion(question: Exclude<QuestionEvent, {type: 'secret.request'}>): RunEvent {
+  const choices = allowedAnswers(question);
+  switch (question.type) {
+    case 'approval.request': {
+      const {tool_id: toolCallId, name: tool, summary: preview, reason, diff} = question;
+      return {event: question.type, toolCallId, tool, preview, reason, detail: diff || null, choices};
+    }
+    case 'clarify.request':
+      return {event: question.type, question: question.question, choices: question.choices ?? null};
+    case 'confirm.request':
+      return {event: 'clarify.request', question: question.message, choices};
+    case 'pick.request':
+      return {event: 'clarify.request', question: question.title, choices};
+  }
+}
+
 /** A run that is not over: it turns the runtime's events into numbered ones, and audits its tool calls. */
-export class LiveRun implements Holder {
+export class LiveRun implements Borrower {
   readonly record: RunRecord;
-  readonly agent: Agent;
+  readonly session: SessionHandle;
+  /** Aborting it stops the run, whether it works or waits. */
+  readonly stopper = new AbortController();
   readonly log = new EventLog();
   readonly hostCalls: HostCalls;
-  readonly tools: Holder['tools'];
+  readonly tools: Borrower['tools'];
   /** The open questions by id, oldest first. */
-  readonly questions = new Map<string, RunEvent>();
+  readonly questions = new Map<string, {question: QuestionEvent; answer(text: string | null): void}>();
   /** Settles when the audit is up to date. */
   audited: Promise<unknown> = Promise.resolve();
   readonly #db: Database;
+  readonly #warn: Surroundings['warn'];
   readonly #hostTools: readonly HostTool[];
   readonly #isUnkept: boolean | undefined;
   readonly #calls = new Map<string, {toolCallId: string; tool: string; traceId: string; auditId: string}>();
 
-  constructor(record: RunRecord, {agent, db, hostTools, hostToolSeconds, isUnkept}: Surroundings) {
+  constructor(record: RunRecord, {session, db, warn, hostTools, hostToolSeconds, isUnkept}: Surroundings) {
     this.record = record;
-    this.agent = agent;
+    this.session = session;
+    this.#warn = warn;
     this.#db = db;
     this.#hostTools = hostTools;
     this.#isUnkept = isUnkept;
@@ -52,12 +74,34 @@ export class LiveRun implements Holder {
   }
 
   /** Only this run's own questions can be answered through it. */
-  async answer(question_id: string, answer: string | null): Promise<boolean> {
-    if (!this.questions.has(question_id)) return false;
-    return (await this.agent.request('question.answer', {question_id, answer})).accepted;
+  answer(questionId: string, answer: string | null): boolean {
+    const open = this.questions.get(questionId);
+    if (!open) return false;
+    checkAnswer(open.question, answer);
+    this.questions.delete(questionId);
+    open.answer(answer);
+    return true;
   }
 
-  onEvent(event: RuntimeEvent): void {
+  async ask(question: QuestionEvent, closed: AbortSignal): Promise<string | null> {
+    // Keys never pass through a browser.
+    if (question.type === 'secret.request') return null;
+    const questionId = question.question_id;
+    const event: RunEvent = {...presentQuestion(question), questionId};
+    return new Promise((answer) => {
+      this.questions.set(questionId, {question, answer});
+      this.log.add(event);
+      closed.addEventListener('abort', () => {
+        // The text of a write that was refused must not come back in a replay.
+        if (event.detail) event.detail = null;
+        this.questions.delete(questionId);
+        this.log.add({event: 'question.closed', questionId});
+        answer(null);
+      });
+    });
+  }
+
+  hear(event: RuntimeEvent): void {
     if (event.type === 'usage') {
       const {usage} = this.record;
       for (const key of ['input_tokens', 'output_tokens', 'total_tokens'] as const) usage[key] += event.tokens[key];
@@ -78,57 +122,7 @@ export class LiveRun implements Holder {
         break;
       case 'notice':
         this.log.add({event: 'notice', level: event.level, code: event.code, text: event.text});
-        break;
-      case 'approval.request':
-        this.#ask(event.question_id, {
-          event: event.type,
-          toolCallId: event.tool_id,
-          tool: event.name,
-          preview: event.summary,
-          reason: event.reason,
-          detail: event.diff || null,
-          choices: APPROVAL_CHOICES,
-        });
-        break;
-      case 'clarify.request':
-        this.#clarify(event.question_id, event.question, event.choices);
-        break;
-      case 'confirm.request':
-        this.#clarify(event.question_id, event.message, ['yes', 'no']);
-        break;
-      case 'pick.request':
-        this.#clarify(
-          event.question_id,
-          event.title,
-          event.choices.map(({value}) => value),
-        );
-        break;
-      case 'secret.request':
-        // Keys never pass through a browser.
-        void this.agent.request('question.answer', {question_id: event.question_id, answer: null});
-        break;
-      case 'question.closed':
-        this.#closeQuestion(event.question_id);
     }
-  }
-
-  #clarify(questionId: string, question: string, choices: string[] | undefined): void {
-    this.#ask(questionId, {event: 'clarify.request', question, choices: choices ?? null});
-  }
-
-  #ask(questionId: string, question: RunEvent): void {
-    const event = {...question, questionId};
-    this.questions.set(questionId, event);
-    this.log.add(event);
-  }
-
-  #closeQuestion(questionId: string): void {
-    const question = this.questions.get(questionId);
-    if (!question) return;
-    // The text of a write that was refused must not come back in a replay.
-    if (question.detail) question.detail = null;
-    this.questions.delete(questionId);
-    this.log.add({event: 'question.closed', questionId});
   }
 
   #startCall({session_id, parent_session_id, tool_id, name, summary, args}: RuntimeEvent<'tool.start'>): void {
@@ -175,6 +169,6 @@ export class LiveRun implements Holder {
   #audit(write: {execute(): Promise<unknown>}): void {
     this.audited = this.audited
       .then(() => write.execute())
-      .catch((error) => this.agent.api.warn(`A tool call is missing from the audit: ${errorMessage(error)}`));
+      .catch((error) => this.#warn(`A tool call is missing from the audit: ${errorMessage(error)}`));
   }
 }

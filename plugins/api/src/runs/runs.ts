@@ -1,15 +1,23 @@
-import {HermesError, type Image, type Params, type Profile, type Response, type SessionOptions} from 'hermes/kit';
+import {
+  HermesError,
+  type Image,
+  type Params,
+  type Profile,
+  type Response,
+  type SessionHandle,
+  type SessionOptions,
+} from 'hermes/kit';
 import {describeError, errorMessage, InterruptedError} from 'hermes/shared';
-import type {Agent} from '../agent.ts';
-import type {Agents} from '../agents.ts';
 import type {Database} from '../database.ts';
-import {invalid} from '../route.ts';
+import {invalid} from '../errors.ts';
+import {blameModel} from '../profile-model.ts';
+import type {ServedProfile, ServedProfiles} from '../served-profiles.ts';
 import {settings} from '../settings.ts';
 import type {EventLog} from './event-log.ts';
 import type {HostTool} from './host-tools.ts';
 import {type Idempotency, keyConflict} from './idempotency.ts';
 import {LiveRun} from './live-run.ts';
-import {finalEvent, isOver, newId, type RunRecord} from './record.ts';
+import {finalEvent, newId, type RunRecord} from './record.ts';
 import {type FollowedRun, SavedRuns} from './saved-runs.ts';
 
 export interface RunRequest extends Pick<RunRecord, 'profile' | 'input'> {
@@ -28,7 +36,7 @@ export interface RunRequest extends Pick<RunRecord, 'profile' | 'input'> {
   prompt?: Pick<Params<'prompt.submit'>, 'images' | 'output_schema'>;
   hostTools?: readonly HostTool[];
   /** Runs once the session is held, before the run exists. */
-  prepare?(agent: Agent, sessionId: string): Promise<unknown>;
+  prepare?(session: SessionHandle): Promise<unknown>;
   /** For a caller that will not come back to the session. */
   closesSession?: boolean;
   /** For a caller that will not ask for the run again. */
@@ -48,23 +56,23 @@ const UNKEPT_ANSWER_MS = 600_000;
 export class Runs {
   readonly #db: Database;
   readonly #saved: SavedRuns;
-  readonly #agents: Agents;
+  readonly #profiles: ServedProfiles;
+  /** The server's own, which sets the limits. */
   readonly #profile: Profile;
   readonly #live = new Map<string, {run: LiveRun; done: Promise<void>}>();
-  /** Each waiting run's way out of the queue, oldest first. */
-  readonly #queue = new Map<string, (mayWork: boolean) => void>();
+  /** What lets each waiting run begin, oldest first. */
+  readonly #queue = new Set<() => void>();
   /** The last request with each idempotency key that is still being started. */
   readonly #starting = new Map<string, Promise<unknown>>();
   readonly #unkept = new Map<string, FollowedRun>();
-  readonly #stopped = new WeakSet<LiveRun>();
   #admitted = 0;
   #working = 0;
   #isClosing = false;
 
-  constructor(db: Database, agents: Agents, profile: Profile) {
+  constructor(db: Database, profiles: ServedProfiles, profile: Profile) {
     this.#db = db;
     this.#saved = new SavedRuns(db);
-    this.#agents = agents;
+    this.#profiles = profiles;
     this.#profile = profile;
   }
 
@@ -129,8 +137,10 @@ export class Runs {
     }
     this.#admitted++;
     try {
-      const run = await this.#open(request);
-      this.#live.set(run.record.runId, {run, done: this.#carryOut(run, request)});
+      const served = await this.#profiles.get(request.profile);
+      const run = await this.#open(request, served);
+      if (this.#isClosing) run.stopper.abort(new InterruptedError());
+      this.#live.set(run.record.runId, {run, done: this.#carryOut(run, request, served)});
       return run;
     } catch (error) {
       this.#admitted--;
@@ -139,15 +149,9 @@ export class Runs {
   }
 
   async stop(runId: string): Promise<void> {
-    const run = this.live(runId);
-    if (!run) return;
-    this.#stopped.add(run);
-    const leaveQueue = this.#queue.get(runId);
-    if (leaveQueue) leaveQueue(false);
-    // It rejects when the run has just ended and closed its session.
-    else if (!isOver(run.record))
-      await run.agent.request('session.interrupt', {session_id: run.record.sessionId}).catch(() => {});
-    await this.#live.get(runId)?.done;
+    const live = this.#live.get(runId);
+    live?.run.stopper.abort(new InterruptedError());
+    await live?.done;
   }
 
   async close(): Promise<void> {
@@ -155,14 +159,15 @@ export class Runs {
     await Promise.all([...this.#live.keys()].map((runId) => this.stop(runId)));
   }
 
-  async #open(request: RunRequest): Promise<LiveRun> {
+  async #open(request: RunRequest, {api, sessions}: ServedProfile): Promise<LiveRun> {
     const {profile, options, messages, context, hostTools = [], isUnkept} = request;
-    const agent = await this.#agents.get(profile);
-    const sessionId = request.sessionId
-      ? await agent.resume(request.sessionId, options, request.reload ?? false)
-      : await agent.create({...options, messages, source: 'api', ephemeral: isUnkept});
+    const opening = request.sessionId
+      ? sessions.resume(request.sessionId, options, request.reload ?? false)
+      : sessions.create({...options, messages, ephemeral: isUnkept});
+    const session = await opening.catch((error) => blameModel(api, error));
+    const sessionId = session.id;
     try {
-      await request.prepare?.(agent, sessionId);
+      await request.prepare?.(session);
       const record: RunRecord = {
         runId: newId(request.idPrefix ?? 'run'),
         sessionId,
@@ -170,67 +175,69 @@ export class Runs {
         documentId: request.documentId ?? null,
         traceId: request.traceId ?? newId('trace'),
         status: 'queued',
-        input: agent.api.mask(request.input),
-        context: context && {...context, summary: agent.api.mask(context.summary)},
+        input: api.mask(request.input),
+        context: context && {...context, summary: api.mask(context.summary)},
         toolsets: options.toolsets,
         model: request.model,
         output: '',
         error: null,
         usage: {input_tokens: 0, output_tokens: 0, total_tokens: 0},
         createdAt: new Date().toISOString(),
-        before: (await agent.history(sessionId)).length,
+        before: (await session.transcript()).length,
         after: undefined,
       };
       const hasRow = isRecorded(request) || request.idempotency;
       if (hasRow && !(await this.#saved.add(record, request.idempotency, isRecorded(request))))
         throw keyConflict('by another server');
       const hostToolSeconds = this.#profile.get(settings.hostToolSeconds);
-      const run = new LiveRun(record, {agent, db: this.#db, hostTools, hostToolSeconds, isUnkept});
-      agent.attach(sessionId, run);
+      const run = new LiveRun(record, {session, db: this.#db, warn: api.warn, hostTools, hostToolSeconds, isUnkept});
+      sessions.attach(sessionId, run);
       return run;
     } catch (error) {
-      await agent.release(sessionId, {keep: false});
+      await sessions.giveBack(sessionId, {keep: false});
       throw error;
     }
   }
 
-  /** Resolves with false for a run that was stopped while it waited. */
-  #turn(runId: string): Promise<boolean> {
-    return new Promise((resolve) => {
-      const leave = (mayWork: boolean) => {
-        this.#queue.delete(runId);
-        if (mayWork) this.#working++;
-        resolve(mayWork);
+  /** Waits until fewer runs work than the limit allows, and then counts as one of them. */
+  #takeTurn(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const begin = () => {
+        this.#queue.delete(begin);
+        this.#working++;
+        resolve();
       };
-      if (this.#working < this.#profile.get(settings.maxRuns)) leave(true);
-      else this.#queue.set(runId, leave);
+      signal.addEventListener('abort', () => this.#queue.delete(begin) && reject(signal.reason));
+      if (this.#working < this.#profile.get(settings.maxRuns)) begin();
+      else this.#queue.add(begin);
     });
   }
 
   async #submit(run: LiveRun, request: RunRequest): Promise<Response> {
-    const {runId, sessionId, context} = run.record;
+    const {runId, context} = run.record;
     const {prompt, earlierImages} = request;
-    if (!(await this.#turn(runId))) throw new InterruptedError();
+    const {signal} = run.stopper;
+    await this.#takeTurn(signal);
     try {
-      if (this.#isClosing || this.#stopped.has(run)) throw new InterruptedError();
       run.setStatus('running');
-      return await run.agent.request('prompt.submit', {
+      const input = {
         ...prompt,
         images: request.sessionId || prompt?.images?.length ? prompt?.images : earlierImages,
-        session_id: sessionId,
         request_id: runId,
         text: request.input,
         attachments: context && [{name: `host context: ${context.scope}`, text: context.summary}],
-      });
+      };
+      return await run.session.prompt(input, {signal});
     } finally {
       this.#working--;
       const [next] = this.#queue.values();
-      next?.(true);
+      next?.();
     }
   }
 
-  async #carryOut(run: LiveRun, request: RunRequest): Promise<void> {
-    const {record, agent, log} = run;
+  async #carryOut(run: LiveRun, request: RunRequest, {api, sessions}: ServedProfile): Promise<void> {
+    const {record, session, log} = run;
     const {output, error} = await this.#submit(run, request).then(
       ({message, error, code = 'failed', suggestion}) => ({
         output: message,
@@ -242,10 +249,10 @@ export class Runs {
     const final: RunRecord = {...record, status, output, error};
     try {
       await run.audited;
-      final.after = (await agent.history(record.sessionId)).length;
+      final.after = (await session.transcript()).length;
       if (isRecorded(request)) await this.#saved.finish(final, log.events);
     } catch (failure) {
-      agent.api.warn(`The outcome of ${record.runId} was not recorded: ${errorMessage(failure)}`);
+      api.warn(`The outcome of ${record.runId} was not recorded: ${errorMessage(failure)}`);
     }
     // In one step, so that a client that sees the end can start the next run at once.
     Object.assign(record, final);
@@ -256,6 +263,6 @@ export class Runs {
     this.#live.delete(record.runId);
     this.#admitted--;
     log.end(finalEvent(record));
-    void agent.release(record.sessionId, {keep: !request.closesSession && !request.isUnkept});
+    void sessions.giveBack(record.sessionId, {keep: !request.closesSession && !request.isUnkept});
   }
 }

@@ -2,7 +2,7 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import {describeError, liveHolder, newClaim} from 'hermes/shared';
 import {sql} from 'kysely';
 import type {Database} from '../database.ts';
-import {notFound} from '../route.ts';
+import {notFound} from '../errors.ts';
 import {EventLog} from './event-log.ts';
 import type {Idempotency} from './idempotency.ts';
 import {finalEvent, isOver, type RunEvent, type RunRecord} from './record.ts';
