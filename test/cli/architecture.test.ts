@@ -1,57 +1,126 @@
-import {existsSync, readdirSync, readFileSync} from 'node:fs';
-import {dirname, join, relative, resolve} from 'node:path';
+import {existsSync, readdirSync} from 'node:fs';
+import {join} from 'node:path';
 import {expect, test} from 'vitest';
+import {findCircles, listImports, readSources} from '../support/imports.ts';
 import {ROOT} from '../support/sandbox.ts';
 
-/** Each import of the project's own code, as the importing and the imported path. `typeof import` loads nothing. */
-function imports(folder) {
-  return readdirSync(join(ROOT, folder), {recursive: true})
-    .filter((file) => file.endsWith('.ts'))
-    .flatMap((file) => {
-      const path = join(ROOT, folder, file);
-      const specifiers = readFileSync(path, 'utf8').matchAll(/(?:from |(?<!typeof )import\(|^import )'(\.[^']*)'/gm);
-      return [...specifiers].map(([, to]) => ({
-        from: relative(ROOT, path),
-        to: relative(ROOT, resolve(dirname(path), to)),
-      }));
-    });
-}
+const BASE = ['protocol', 'kit'];
+const PARTS = [...BASE, 'agent', 'client', 'config', 'http', 'providers', 'store', 'tools'];
 
+/** What each entry of `src` may import, besides itself. */
 const LAYERS = {
   protocol: [],
-  launcher: [],
   kit: ['protocol'],
-  agent: ['protocol', 'kit'],
-  config: ['protocol', 'kit'],
-  store: ['protocol', 'kit'],
-  providers: ['protocol', 'kit'],
-  tools: ['protocol', 'kit', 'agent'],
-  http: ['protocol', 'kit'],
-  client: ['protocol', 'kit'],
-  slash: ['protocol', 'kit'],
-  runtime: ['protocol', 'kit', 'client', 'agent', 'http', 'config', 'store', 'providers', 'tools'],
+  agent: BASE,
+  client: BASE,
+  config: BASE,
+  http: BASE,
+  providers: BASE,
+  store: BASE,
+  tools: [...BASE, 'agent'],
+  migrate: [...BASE, 'config', 'providers', 'store', 'tools'],
+  runtime: PARTS,
+  cli: [...PARTS, 'runtime'],
+  hooks: [...PARTS, 'runtime', 'cli'],
+  commands: [...PARTS, 'runtime', 'cli', 'migrate'],
+  'main.ts': [...PARTS, 'runtime', 'cli'],
+  launcher: [],
 };
 
-test.each(Object.entries(LAYERS))('src/%s imports only from %j', (layer, allowed) => {
-  // Declarations of settings are plain data, which any layer may read.
-  const found = imports(`src/${layer}`).filter(({to}) => !/^src\/(?!kit).*settings\.ts$/.test(to));
-  expect(found).not.toEqual([]);
-  expect(found.filter(({to}) => ![layer, ...allowed].some((name) => to.startsWith(`src/${name}/`)))).toEqual([]);
+const pluginFolders = readdirSync(join(ROOT, 'plugins'))
+  .flatMap((name) => [`plugins/${name}/src`, `plugins/${name}/browser`])
+  .filter((folder) => existsSync(join(ROOT, folder)));
+const project = readSources(ROOT, ['src', ...pluginFolders]);
+
+const layerOf = (path) => /^src\/([^/]+)/.exec(path)?.[1];
+const pluginOf = (path) => /^plugins\/[^/]+\//.exec(path)?.[0];
+
+const importsWhere = (isWrong) => (sources) =>
+  listImports(sources)
+    .filter(isWrong)
+    .map(({from, to}) => `${from} > ${to}`);
+
+const filesWith = (folder, pattern) => (sources) =>
+  Object.keys(sources).filter((path) => folder.test(path) && pattern.test(sources[path]));
+
+/** Each rule finds what breaks it. `allowed` is a sample that keeps it, and each of `forbidden` breaks it. */
+const RULES = [
+  {
+    rule: 'every part of src has a place among the layers',
+    find: (sources) => Object.keys(sources).filter((path) => layerOf(path) && !LAYERS[layerOf(path)]),
+    allowed: {'src/store/a.ts': ''},
+    forbidden: [{'src/new/a.ts': ''}, {'src/a.ts': ''}],
+  },
+  {
+    rule: 'a layer imports only from the layers beneath it, and never a plugin',
+    find: importsWhere(({from, to}) => {
+      const layer = layerOf(from);
+      // Declarations of settings are plain data, which any layer may read.
+      const isSettings = /^src\/(?!kit).*settings\.ts$/.test(to);
+      // The launcher loads the built program, and names its source only for the type.
+      const isLaunch = layer === 'launcher' && to === 'src/main.ts';
+      return layer && !isSettings && !isLaunch && ![layer, ...(LAYERS[layer] ?? [])].includes(layerOf(to));
+    }),
+    allowed: {'src/tools/a.ts': "import {b} from '../agent/b.ts';\nimport {c} from '../runtime/settings.ts';"},
+    forbidden: [
+      {'src/agent/a.ts': "import {b} from '../store/b.ts';"},
+      {'src/client/a.ts': "import type {B} from '../runtime/b.ts';"},
+      {'src/migrate/a.ts': "await import('../cli/b.ts');"},
+      {'src/cli/a.ts': "export {b} from '../../plugins/chat/src/b.ts';"},
+    ],
+  },
+  {
+    rule: 'a plugin imports only itself, hermes/kit and hermes/shared',
+    find: importsWhere(({from, to, specifier}) => {
+      const plugin = pluginOf(from);
+      return plugin && !to.startsWith(plugin) && !['hermes/kit', 'hermes/shared'].includes(specifier);
+    }),
+    allowed: {'plugins/a/src/a.ts': "import {b} from './b.ts';\nimport {c} from 'hermes/kit';"},
+    forbidden: [
+      {'plugins/a/src/a.ts': "import type {B} from '../../ab/src/b.ts';"},
+      {'plugins/a/src/a.ts': "import {b} from '../../../src/kit/index.ts';"},
+      {'plugins/a/src/a.ts': "import {openHermes} from 'hermes';"},
+    ],
+  },
+  {
+    rule: 'no imports form a circle, not even those of types or the lazy ones',
+    find: findCircles,
+    allowed: {'a.ts': "import './b.ts';\nimport './c.ts';", 'b.ts': "import './c.ts';", 'c.ts': ''},
+    forbidden: [
+      {'a.ts': "import {b} from './b.ts';", 'b.ts': "import type {A} from './a.ts';"},
+      {'a.ts': "import './b.ts';", 'b.ts': "export * from './c.ts';", 'c.ts': "await import('./a.ts');"},
+      {'a.ts': "import './b.ts';", 'b.ts': "type A = typeof import('./a.ts');"},
+    ],
+  },
+  {
+    rule: "no part casts a service or an event's payload",
+    find: filesWith(
+      /./,
+      /\.service<|\.service\([^()]*\)\)? as |\.on\('\w+', (async )?\(payload\) =>[^;]*payload\S* as /,
+    ),
+    allowed: {'a.ts': "await api.service('goals');\napi.on('doctor', (payload) => diagnose(payload));"},
+    forbidden: [
+      {'a.ts': "await api.service<Goals>('goals');"},
+      {'a.ts': "(await api.service('goals')) as Goals;"},
+      {'a.ts': "api.on('doctor', (payload) => {\nconst {add} = payload as Doctor;"},
+    ],
+  },
+  {
+    rule: 'the loop names no vendor',
+    find: filesWith(/^src\/agent\//, /openai|anthropic|gemini|ollama/i),
+    allowed: {'src/providers/a.ts': 'OpenAI'},
+    forbidden: [{'src/agent/a.ts': 'OpenAI'}],
+  },
+];
+
+test('the rules see every layer and every plugin', () => {
+  const importers = listImports(project).map(({from}) => from);
+  expect(new Set(importers.map(layerOf).filter(Boolean))).toEqual(new Set(Object.keys(LAYERS)));
+  expect(new Set(importers.map(pluginOf).filter(Boolean)).size).toBe(readdirSync(join(ROOT, 'plugins')).length);
 });
 
-test('the core imports no plugin', () => {
-  expect(imports('src').filter(({to}) => !to.startsWith('src/'))).toEqual([]);
-});
-
-test.each(readdirSync(join(ROOT, 'plugins')))('the plugin %s imports only itself and hermes/kit', (name) => {
-  const folders = ['src', 'browser']
-    .map((part) => `plugins/${name}/${part}`)
-    .filter((path) => existsSync(join(ROOT, path)));
-  expect(folders.flatMap(imports).filter(({to}) => !to.startsWith(`plugins/${name}/`))).toEqual([]);
-});
-
-test('the loop names no vendor', () => {
-  for (const file of readdirSync(join(ROOT, 'src/agent'), {recursive: true}).filter((name) => name.endsWith('.ts'))) {
-    expect(readFileSync(join(ROOT, 'src/agent', file), 'utf8')).not.toMatch(/openai|anthropic|gemini|ollama/i);
-  }
+test.each(RULES.map((entry) => [entry.rule, entry]))('%s', (_, {find, allowed, forbidden}) => {
+  expect(find(allowed)).toEqual([]);
+  for (const sample of forbidden) expect(find(sample), JSON.stringify(sample)).toHaveLength(1);
+  expect(find(project)).toEqual([]);
 });
