@@ -17,8 +17,8 @@ function spellings() {
   );
 }
 
-// A line is added to that file when a command or flag is released, and is never taken out.
-test('every released command and flag still exists', () => {
+// That file lists the spellings that the docs of a release show.
+test('every documented command and flag of a release still exists', () => {
   const now = spellings();
   const released = readFileSync(join(import.meta.dirname, 'released-commands.txt'), 'utf8')
     .trim()
@@ -33,6 +33,11 @@ test('every released command and flag still exists', () => {
   });
   expect(released.length).toBeGreaterThan(100);
   expect(missing).toEqual([]);
+});
+
+test('the short names that users of Hermes Agent type still exist', () => {
+  const names = ['cron add', 'hooks ls', 'hooks rm', 'kanban ls', 'kanban boards ls', 'kanban diag', 'kanban reassign'];
+  expect([...spellings().keys()]).toEqual(expect.arrayContaining([...names, 'plugins ls', 'plugins rm']));
 });
 
 test('every command takes --json and --profile, and has a summary and an example', () => {

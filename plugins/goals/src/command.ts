@@ -8,7 +8,6 @@ export const goalArg = Args.string({description: 'An id, the start of one, or a 
 export const deadlineFlag = Flags.string({
   summary: 'Such as 2027-03-01, friday or "in 2 weeks"; none removes it.',
   helpValue: 'WHEN',
-  aliases: ['due'],
 });
 
 export const fieldFlags = {

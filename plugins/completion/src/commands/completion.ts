@@ -5,7 +5,6 @@ import {SCRIPTS} from '../scripts.ts';
 export default class Completion extends HermesCommand {
   static override summary = 'Print the script that gives a shell tab completion.';
   static override description = "Put the example for your shell in its start-up file. It covers plugins' commands too.";
-  static override hiddenAliases = ['autocomplete'];
   static override examples = [
     'eval "$(<%= config.bin %> completion bash)"',
     'eval "$(<%= config.bin %> completion zsh)"',

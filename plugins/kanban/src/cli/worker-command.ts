@@ -22,8 +22,8 @@ export const dispatchFlags = {
   resume: Flags.boolean({summary: 'End any pause after a rate limit or a spent budget.'}),
 };
 
-export const capFlag = (name: string) =>
-  Flags.integer({summary: 'The most workers on this machine.', aliases: [name], min: 1, max: 256, helpValue: 'N'});
+export const capFlag = () =>
+  Flags.integer({summary: 'The most workers on this machine.', min: 1, max: 256, helpValue: 'N'});
 
 /** The base of the commands that start agents. */
 export abstract class WorkerCommand extends KanbanCommand {

@@ -10,7 +10,7 @@ export default class Dispatch extends WorkerCommand {
     '<%= config.bin %> kanban dispatch --dry-run --json',
   ];
   static override flags = {
-    max: capFlag('concurrency'),
+    max: capFlag(),
     'dry-run': Flags.boolean({summary: 'Only say what would start.', exclusive: ['resume']}),
     ...dispatchFlags,
   };

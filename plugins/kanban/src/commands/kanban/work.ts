@@ -11,7 +11,7 @@ export default class Work extends WorkerCommand {
     '<%= config.bin %> kanban work --until-empty --allow "git push*"',
   ];
   static override flags = {
-    concurrency: capFlag('max'),
+    concurrency: capFlag(),
     'until-empty': Flags.boolean({
       summary: 'Stop when nothing is left; exit 1 if a task got blocked or needs a review, or a pause began.',
     }),

@@ -6,7 +6,6 @@ import {parseSource} from '../../source.ts';
 export default class PluginsInstall extends PluginsCommand {
   static override summary = 'Install a plugin from npm, git, a tarball or a folder.';
   static override description = 'A plugin runs with all your permissions, so install only what you trust.';
-  static override hiddenAliases = ['plugins:add'];
   static override examples = [
     '<%= config.bin %> plugins install @acme/hermes-plugin-notes@2',
     '<%= config.bin %> plugins install acme/hermes-plugin-notes --ref v2.0.0',

@@ -5,7 +5,7 @@ import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsUninstall extends PluginsCommand {
   static override summary = 'Remove an installed plugin, or unlink a linked one.';
-  static override hiddenAliases = ['plugins:remove', 'plugins:unlink', 'plugins:rm'];
+  static override hiddenAliases = ['plugins:remove', 'plugins:rm'];
   static override examples = ['<%= config.bin %> plugins uninstall notes'];
   static override args = {name: Args.string({required: true, description: 'The plugin.'})};
 
