@@ -10,7 +10,7 @@ function loadOrder(a: Interfaces.Plugin, b: Interfaces.Plugin): number {
   return rank(a) - rank(b) || (a.name < b.name ? -1 : 1);
 }
 
-export function registerHookOf(plugin: Interfaces.Plugin, config: Config): PluginSource['register'] | undefined {
+function registerHookOf(plugin: Interfaces.Plugin, config: Config): PluginSource['register'] | undefined {
   const hooks = plugin.hooks[REGISTER_HOOK];
   if (!hooks) return undefined;
   return async ({api}) => {
@@ -27,12 +27,9 @@ export function registerHookOf(plugin: Interfaces.Plugin, config: Config): Plugi
  * Each plugin's `hermes:register` hook. oclif's `runHook` would run them all at once with one shared
  * argument, but the runtime must know which plugin registered what.
  */
-export function pluginSources(config: Config): PluginSource[] {
-  return config
-    .getPluginsList()
-    .sort(loadOrder)
-    .flatMap((plugin) => {
-      const register = registerHookOf(plugin, config);
-      return register ? [{name: plugin.name, register}] : [];
-    });
+export function pluginSources(config: Config, plugins = config.getPluginsList()): PluginSource[] {
+  return plugins.toSorted(loadOrder).flatMap((plugin) => {
+    const register = registerHookOf(plugin, config);
+    return register ? [{name: plugin.name, register}] : [];
+  });
 }

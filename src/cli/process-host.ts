@@ -6,12 +6,12 @@ import {type FileProfile, openProfile, type ProfileOptions} from '../config/prof
 import {explainWithheldKeys} from '../config/project-keys.ts';
 import type {PluginApi} from '../kit/api.ts';
 import type {Host} from '../kit/host.ts';
-import type {PluginInfo} from '../kit/plugins.ts';
+import type {InspectedPlugin, PluginInfo} from '../kit/plugins.ts';
 import type {Environment, Profile, ProfileLocation} from '../kit/profile.ts';
 import type {Setting} from '../kit/settings.ts';
 import {inert} from '../kit/text.ts';
 import {HermesError, UsageError} from '../protocol/errors.ts';
-import type {ProfileRuntime} from '../runtime/runtime.ts';
+import type {PluginSource, ProfileRuntime} from '../runtime/runtime.ts';
 import {copyDatabase, databaseOpener} from '../store/plugin-database.ts';
 import {hasSwitch, type Invocation} from './arguments.ts';
 import {loadProfileConfig, printWarnings} from './load-config.ts';
@@ -81,6 +81,11 @@ export class ProcessHost implements Host {
 
   async plugins(): Promise<PluginInfo[]> {
     return (await import('./plugin-catalogue.ts')).listPlugins(this.config, this.profile());
+  }
+
+  async inspectPlugins(): Promise<InspectedPlugin[]> {
+    const {inspectPlugins} = await import('./plugin-catalogue.ts');
+    return inspectPlugins(this.config, this.profile(), (sources) => this.#startWith(this.profile(), sources));
   }
 
   async createProfile(name: string, cloneFrom?: string): Promise<string> {
@@ -155,16 +160,20 @@ export class ProcessHost implements Host {
   }
 
   async #start(name: string): Promise<ProfileRuntime> {
-    const cwd = this.#embedding?.cwd ?? process.cwd();
     const isOwn = name === this.location.name;
     const profile = isOwn ? this.profile() : this.#open(locateProfile({name, env: this.env}));
     if (!isOwn) await this.markInUse(profile);
     const config = isOwn ? this.config : await loadProfileConfig(this.config.root, this, profile);
+    return this.#startWith(profile, pluginSources(config));
+  }
+
+  async #startWith(profile: Profile, sources: PluginSource[]): Promise<ProfileRuntime> {
     // Workers and other helpers are part of this run, so what holds for it holds for them.
     const overrides = Object.entries(this.invocation.settings ?? {}).map(([key, value]) => `--set=${key}=${value}`);
     if (profile.ephemeral) overrides.push('--ephemeral');
-    const hermesCommand = [process.execPath, join(config.root, 'bin', 'hermes.cjs'), ...overrides] as const;
+    const hermesCommand = [process.execPath, join(this.config.root, 'bin', 'hermes.cjs'), ...overrides] as const;
     const {ProfileRuntime} = await import('../runtime/runtime.ts');
-    return ProfileRuntime.start({profile, cwd, hermesCommand, now: () => new Date()}, pluginSources(config));
+    const cwd = this.#embedding?.cwd ?? process.cwd();
+    return ProfileRuntime.start({profile, cwd, hermesCommand, now: () => new Date()}, sources);
   }
 }

@@ -2,7 +2,7 @@ import type {Config} from '@oclif/core';
 import type {Runtime} from '../protocol/runtime.ts';
 import type {PluginApi} from './api.ts';
 import type {CopyDatabase, OpenDatabase} from './database.ts';
-import type {PluginInfo} from './plugins.ts';
+import type {InspectedPlugin, PluginInfo} from './plugins.ts';
 import type {Environment, Profile, ProfileLocation} from './profile.ts';
 import type {Setting} from './settings.ts';
 
@@ -26,6 +26,8 @@ export interface Host {
   renameProfile(name: string, newName: string): Promise<string>;
   /** The selected profile's plugins, including those that are disabled, broken or unsupported. */
   plugins(): Promise<PluginInfo[]>;
+  /** The same plugins, after the enabled ones have registered with a runtime of their own. */
+  inspectPlugins(): Promise<InspectedPlugin[]>;
   /** The same as `api.openDatabase`, without loading the plugins. */
   readonly openDatabase: OpenDatabase;
   readonly copyDatabase: CopyDatabase;

@@ -124,7 +124,7 @@ export type {
 } from './lifecycle.ts';
 export {withFileLock} from './lock.ts';
 export type {ChatControls, PluginEvents} from './plugin-events.ts';
-export type {PluginInfo} from './plugins.ts';
+export type {InspectedPlugin, PluginInfo} from './plugins.ts';
 export {type Captured, type ProcessOptions, type ProcessResult, runProcess} from './process.ts';
 export type {
   Environment,

@@ -1,5 +1,3 @@
-import type {PluginApi} from './api.ts';
-
 /** A plugin that a profile has, whether or not it is in use. */
 export interface PluginInfo {
   /** The short name, which `plugins.disabled` holds: `notes` for `@scope/hermes-plugin-notes`. */
@@ -14,8 +12,15 @@ export interface PluginInfo {
   root: string;
   /** As typed, such as `kanban list`. Empty for a third-party plugin that is not enabled. */
   commands: string[];
-  /** Its `hermes:register` hook, when it is enabled and has one. */
-  register: ((options: {api: PluginApi}) => void | Promise<void>) | undefined;
+}
+
+/** A plugin with what it has registered. A plugin that fails to register is broken. */
+export interface InspectedPlugin extends Omit<PluginInfo, 'problem' | 'version' | 'description'> {
+  problem: string | null;
+  version: string | null;
+  description: string | null;
+  /** Names by their kind, such as `tools` and `slash_commands`. */
+  registers: Record<string, string[]>;
 }
 
 export function shortPluginName(packageName: string): string {

@@ -6,10 +6,8 @@ import type {Runtime} from '../protocol/runtime.ts';
 import {openModel} from '../providers/index.ts';
 import {copyDatabase, databaseOpener} from '../store/plugin-database.ts';
 import {checkTool} from '../tools/toolsets.ts';
+import {CLOSE_EVENT} from './registry.ts';
 import type {Services} from './services.ts';
-
-/** The event behind `onClose`. The space keeps it apart from any that a plugin emits. */
-export const CLOSE_EVENT = 'runtime close';
 
 /** `@scope/hermes-plugin-notes` gives `notes`. */
 function defaultToolset(plugin: string): string {

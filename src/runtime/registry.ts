@@ -21,6 +21,23 @@ interface Kinds {
   service: () => unknown;
 }
 
+/** The kinds that have names worth showing, with the heading of each. */
+const HEADINGS: Partial<Record<keyof Kinds, string>> = {
+  tool: 'tools',
+  'tool source': 'tool_sources',
+  'slash command': 'slash_commands',
+  'slash source': 'slash_sources',
+  'prompt section': 'prompt_sections',
+  provider: 'providers',
+  'route group': 'routes',
+  method: 'methods',
+  service: 'services',
+  setting: 'settings',
+};
+
+/** The event behind `onClose`. The space keeps it apart from any that a plugin emits. */
+export const CLOSE_EVENT = 'runtime close';
+
 interface Owned<T> {
   plugin: string;
   value: T;
@@ -31,6 +48,8 @@ export type Handler = (payload: never) => unknown;
 /** What the plugins of one runtime have registered, and who registered it. */
 export class Registry {
   readonly #named = new Map<keyof Kinds, Map<string, Owned<unknown>>>();
+  /** Why each plugin that was removed failed. */
+  readonly #failures = new Map<string, string>();
   #handlers: (Owned<Handler> & {event: string})[] = [];
 
   add<K extends keyof Kinds>(plugin: string, kind: K, name: string, value: Kinds[K]): void {
@@ -75,8 +94,21 @@ export class Registry {
     return this.#handlers.filter((handler) => handler.event === event);
   }
 
+  /** The names that one plugin has registered, by heading, or why it could not. */
+  describe(name: string): {registers: Record<string, string[]>; problem: string | undefined} {
+    const named = [...this.#named].flatMap(([kind, entries]): [string, string[]][] => {
+      const heading = HEADINGS[kind];
+      return heading ? [[heading, [...entries.keys()].filter((key) => entries.get(key)?.plugin === name)]] : [];
+    });
+    const events = this.#handlers.filter(({plugin, event}) => plugin === name && event !== CLOSE_EVENT);
+    named.push(['events', events.map(({event}) => event)]);
+    const registers = Object.fromEntries(named.filter(([, names]) => names.length > 0));
+    return {registers, problem: this.#failures.get(name)};
+  }
+
   /** Forgets a plugin that failed half-way, so that none of it is left in effect. */
-  removePlugin(name: string): void {
+  removePlugin(name: string, problem: string): void {
+    this.#failures.set(name, problem);
     for (const entries of this.#named.values()) {
       for (const [key, {plugin}] of entries) if (plugin === name) entries.delete(key);
     }

@@ -7,7 +7,8 @@ import type {RuntimeEvent} from '../protocol/events.ts';
 import {withinStack} from '../protocol/json-limits.ts';
 import {type Method, requestSchemas} from '../protocol/requests.ts';
 import type {Runtime} from '../protocol/runtime.ts';
-import {CLOSE_EVENT, createPluginApi} from './plugin-api.ts';
+import {createPluginApi} from './plugin-api.ts';
+import {CLOSE_EVENT} from './registry.ts';
 import {type ServiceOptions, Services} from './services.ts';
 
 export interface PluginSource {
@@ -35,7 +36,7 @@ export class ProfileRuntime implements Runtime {
       try {
         await register({api: runtime.apiFor(name)});
       } catch (error) {
-        services.registry.removePlugin(name);
+        services.registry.removePlugin(name, errorMessage(error));
         services.warn('plugin_failed', `The plugin ${name} is not loaded: ${errorMessage(error)}`);
       }
     }
@@ -67,6 +68,10 @@ export class ProfileRuntime implements Runtime {
 
   apiFor(plugin: string): PluginApi {
     return createPluginApi(plugin, this.#services, this);
+  }
+
+  describePlugin(name: string) {
+    return this.#services.registry.describe(name);
   }
 
   settings(): Setting[] {

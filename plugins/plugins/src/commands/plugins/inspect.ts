@@ -1,6 +1,5 @@
 import {Args} from '@oclif/core';
-import {describePlugin} from '../../describe.ts';
-import {PluginsCommand} from '../../plugins-command.ts';
+import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsInspect extends PluginsCommand {
   static override summary = 'Show where a plugin is, and the commands and tools that it adds.';
@@ -9,9 +8,9 @@ export default class PluginsInspect extends PluginsCommand {
 
   async run() {
     const {args} = await this.parse(PluginsInspect);
-    const found = await this.plugin(args.name);
+    const found = pick(args.name, await this.host.inspectPlugins(), (plugin) => plugin.package);
     const entry = (await (await this.store()).entries()).find(({name}) => name === found.package);
-    const plugin = {...(await describePlugin(found, await this.host.api())), from: entry?.url ?? entry?.tag ?? null};
+    const plugin = {...found, from: entry?.url ?? entry?.tag ?? null};
     const {registers, ...facts} = plugin;
     for (const [key, value] of Object.entries({...facts, ...registers})) {
       const text = [value ?? []].flat().join(', ');

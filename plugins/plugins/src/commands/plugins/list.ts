@@ -1,6 +1,5 @@
 import {formatTable} from 'hermes/kit';
 import {oneLine} from 'hermes/shared';
-import {describePlugin} from '../../describe.ts';
 import {PluginsCommand} from '../../plugins-command.ts';
 
 export default class PluginsList extends PluginsCommand {
@@ -10,8 +9,7 @@ export default class PluginsList extends PluginsCommand {
 
   async run() {
     await this.parse(PluginsList);
-    const api = await this.host.api();
-    const plugins = await Promise.all((await this.host.plugins()).map((plugin) => describePlugin(plugin, api)));
+    const plugins = await this.host.inspectPlugins();
     const rows = plugins.map(({name, version, source, status, problem, description}) => [
       name,
       version,
