@@ -5,7 +5,7 @@ import {findCircles, listImports, readSources} from '../support/imports.ts';
 import {ROOT} from '../support/sandbox.ts';
 
 const BASE = ['protocol', 'kit'];
-const PARTS = [...BASE, 'agent', 'client', 'config', 'http', 'providers', 'store', 'tools'];
+const PARTS = [...BASE, 'agent', 'client', 'config', 'http', 'providers', 'slash', 'store', 'tools'];
 
 /** What each entry of `src` may import, besides itself. */
 const LAYERS = {
@@ -16,6 +16,7 @@ const LAYERS = {
   config: BASE,
   http: BASE,
   providers: BASE,
+  slash: BASE,
   store: BASE,
   tools: [...BASE, 'agent'],
   migrate: [...BASE, 'config', 'providers', 'store', 'tools'],
@@ -23,6 +24,7 @@ const LAYERS = {
   cli: [...PARTS, 'runtime'],
   hooks: [...PARTS, 'runtime', 'cli'],
   commands: [...PARTS, 'runtime', 'cli', 'migrate'],
+  library: [...PARTS, 'runtime', 'cli'],
   'main.ts': [...PARTS, 'runtime', 'cli'],
   launcher: [],
 };
