@@ -1,6 +1,7 @@
 import {prettifyError, safeParse} from 'zod/mini';
 import type {FileProfile} from '../config/profile.ts';
 import type {PluginApi} from '../kit/api.ts';
+import {lazy} from '../kit/promises.ts';
 import type {Setting} from '../kit/settings.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
 import type {RuntimeEvent} from '../protocol/events.ts';
@@ -16,13 +17,11 @@ export interface PluginSource {
   register(options: {api: PluginApi}): void | Promise<void>;
 }
 
-type CoreMethods = ReturnType<typeof import('./methods.ts').createCoreMethods>;
-
 /** Puts the plugins, the store and the sessions of one profile behind the protocol. */
 export class ProfileRuntime implements Runtime {
   readonly #services: Services;
   /** Loaded on first use, since many commands only need what plugins register. */
-  #core: Promise<CoreMethods> | undefined;
+  readonly #core = lazy(async () => (await import('./methods.ts')).createCoreMethods(this.#services));
 
   private constructor(services: Services) {
     this.#services = services;
@@ -58,8 +57,7 @@ export class ProfileRuntime implements Runtime {
       new UsageError('invalid_params', `Invalid parameters for ${method}:\n${reason}`);
     const parsed = withinStack(() => safeParse(requestSchemas[method as Method], params), invalid);
     if (!parsed.success) throw invalid(prettifyError(parsed.error));
-    this.#core ??= import('./methods.ts').then(({createCoreMethods}) => createCoreMethods(this.#services));
-    return (await this.#core).handlers[method as Method](parsed.data as never);
+    return (await this.#core()).handlers[method as Method](parsed.data as never);
   }) as Runtime['request'];
 
   subscribe(listener: (event: RuntimeEvent) => void): () => void {
@@ -79,7 +77,7 @@ export class ProfileRuntime implements Runtime {
   }
 
   async close(): Promise<void> {
-    await (await this.#core)?.closeSessions();
+    await (await this.#core.peek())?.closeSessions();
     await this.#services.lifecycle.notify(CLOSE_EVENT, {});
     await this.#services.closeStore();
   }

@@ -2,9 +2,9 @@ import type {ToolNames} from '../config/disabled-names.ts';
 import {idleGuards, refuseIdleGuards} from '../config/idle-guards.ts';
 import type {FileProfile} from '../config/profile.ts';
 import type {Profile} from '../kit/profile.ts';
+import {lazy} from '../kit/promises.ts';
 import type {FindService} from '../kit/services.ts';
 import {errorMessage} from '../protocol/errors.ts';
-import type {SessionStore} from '../store/session-store.ts';
 import type {MaskOptions} from '../tools/masking.ts';
 import {EventBus} from './event-bus.ts';
 import {Lifecycle} from './lifecycle.ts';
@@ -35,7 +35,6 @@ export class Services {
 
   readonly #masks: Masks;
   readonly #provided = new Map<string, Promise<unknown>>();
-  #store: Promise<SessionStore> | undefined;
   #lastReloadProblem: string | undefined;
 
   constructor({profile, cwd, hermesCommand, now}: ServiceOptions) {
@@ -51,15 +50,7 @@ export class Services {
     this.events.emit({type: 'notice', level: 'warning', code, text});
   }
 
-  store(): Promise<SessionStore> {
-    this.#store ??= import('../store/session-store.ts')
-      .then(({openSessionStore}) => openSessionStore(this.profile))
-      .catch((error: unknown) => {
-        this.#store = undefined;
-        throw error;
-      });
-    return this.#store;
-  }
+  readonly store = lazy(async () => (await import('../store/session-store.ts')).openSessionStore(this.profile));
 
   /** A service that a plugin registered, created on first use. A failure to create it is not remembered. */
   readonly service = (async (name: string) => {
@@ -113,7 +104,7 @@ export class Services {
   }
 
   async closeStore(): Promise<void> {
-    await (await this.#store?.catch(() => undefined))?.close();
+    await (await this.store.peek())?.close();
   }
 
   #keyVariables(): string[] {

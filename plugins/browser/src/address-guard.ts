@@ -43,7 +43,9 @@ export class AddressGuard {
         routeTo: (url) => this.#routeTo(url),
         onFailure: (url, error) => this.#noteFailure(url, errorCode(error) ?? errorMessage(error)),
       });
-      this.#proxy = {server, address: server.listen()};
+      const address = server.listen();
+      address.catch(() => this.#proxy?.server === server && this.close());
+      this.#proxy = {server, address};
     }
     return this.#proxy.address;
   }

@@ -1,6 +1,6 @@
 import {type RegisterHook, UsageError} from 'hermes/kit';
+import {lazy} from 'hermes/shared';
 import type {Action, BrowserArgs} from './actions.ts';
-import type {Browsers} from './browsers.ts';
 import {browserSettings} from './settings.ts';
 
 const text = {type: 'string'};
@@ -23,17 +23,13 @@ const DEFAULT_CDP_URL = 'http://127.0.0.1:9222';
 
 const register: RegisterHook = ({api}) => {
   api.registerSettings(browserSettings);
-  let started: Promise<Browsers> | undefined;
-  const browsers = () => {
-    started ??= import('./browsers.ts').then(({Browsers}) => new Browsers(api));
-    return started;
-  };
-  api.on('on_session_end', async ({session}) => (await started)?.closeTab(session.session_id));
+  const browsers = lazy(async () => new (await import('./browsers.ts')).Browsers(api));
+  api.on('on_session_end', async ({session}) => (await browsers.peek())?.closeTab(session.session_id));
   api.on('doctor', ({add}) => {
     if (!api.profile.get(browserSettings.cdpUrl))
       add({name: 'browser', run: async () => (await import('./launch.ts')).diagnose(api)});
   });
-  api.onClose(async () => (await started)?.disconnect());
+  api.onClose(async () => (await browsers.peek())?.disconnect());
 
   for (const action of Object.keys(TOOLS) as Action[]) {
     const [description, required, optional] = TOOLS[action];

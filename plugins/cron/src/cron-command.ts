@@ -1,5 +1,5 @@
 import {Args, Flags, type Interfaces} from '@oclif/core';
-import {HermesCommand} from 'hermes/kit';
+import {HermesCommand, type RuntimeEvent} from 'hermes/kit';
 import {permissionFlags, permissionModeOf} from 'hermes/shared';
 import type {Job} from './job-file.ts';
 import type {JobFields} from './job-types.ts';
@@ -41,8 +41,8 @@ export abstract class CronCommand extends HermesCommand {
 
   protected async scheduler(): Promise<Scheduler> {
     const api = await this.host.api();
-    api.runtime.subscribe((event) => event.type === 'notice' && this.note(event.text));
-    return new Scheduler(api, this.interrupts());
+    const onEvent = (event: RuntimeEvent) => event.type === 'notice' && this.note(event.text);
+    return new Scheduler(api, this.interrupts(), {onEvent, onNotice: onEvent});
   }
 
   protected report(verb: string, job: Job): Job {

@@ -1,5 +1,5 @@
 import {homedir} from 'node:os';
-import {HermesError, type PluginApi, timerMs} from 'hermes/kit';
+import {type Client, HermesError, type PluginApi, timerMs} from 'hermes/kit';
 import {describeDenial, errorMessage, shellQuote, timeZoneOf} from 'hermes/shared';
 import {deliveryTargets} from './delivery.ts';
 import {type Job, skillsOf} from './job-file.ts';
@@ -26,7 +26,13 @@ async function toolsetsOf(api: PluginApi, {enabled_toolsets: wanted}: Job): Prom
   return ['none', ...wanted.filter((name) => known.includes(name.toLowerCase()))];
 }
 
-async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, signal: AbortSignal): Promise<void> {
+async function work(
+  api: PluginApi,
+  client: Client,
+  {job, due, missed}: Claim,
+  run: JobRun,
+  signal: AbortSignal,
+): Promise<void> {
   const zone = timeZoneOf(api.profile);
   const isLate = Date.now() - Date.parse(due ?? '') > LATE_MS;
   const lateness =
@@ -44,7 +50,7 @@ async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, sign
   if (job.no_agent) return;
 
   const skills = skillsOf(job);
-  const session = await api.connect({source: 'cron'}).session({
+  const session = await client.session({
     cwd,
     model: job.model || undefined,
     provider: job.provider || undefined,
@@ -64,7 +70,7 @@ async function work(api: PluginApi, {job, due, missed}: Claim, run: JobRun, sign
 }
 
 /** Runs a job once, keeps its output and delivers it. A failure is part of the result. */
-export async function runJob(api: PluginApi, claim: Claim, stop: AbortSignal): Promise<JobRun> {
+export async function runJob(api: PluginApi, client: Client, claim: Claim, stop: AbortSignal): Promise<JobRun> {
   const {job, missed = false} = claim;
   const output_path = newOutputPath(api.profile.home, job);
   const run: JobRun = {
@@ -87,7 +93,7 @@ export async function runJob(api: PluginApi, claim: Claim, stop: AbortSignal): P
   const timer = setTimeout(abort, timerMs(seconds));
   stop.addEventListener('abort', abort);
   if (stop.aborted) abort();
-  await work(api, claim, run, controller.signal).catch((error: unknown) => fail(errorMessage(error)));
+  await work(api, client, claim, run, controller.signal).catch((error: unknown) => fail(errorMessage(error)));
   clearTimeout(timer);
   stop.removeEventListener('abort', abort);
 

@@ -1,7 +1,14 @@
 import {hostname} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {HermesError, type PluginApi, readTextIfExists, writeFileAtomic} from 'hermes/kit';
+import {
+  type Client,
+  type ClientOptions,
+  HermesError,
+  type PluginApi,
+  readTextIfExists,
+  writeFileAtomic,
+} from 'hermes/kit';
 import {errorMessage, isAlive, thisProcess, timeZoneOf} from 'hermes/shared';
 import {changeJobs, cronFolder, findJob, type Job, readJobs} from './job-file.ts';
 import type {JobRun} from './job-types.ts';
@@ -41,11 +48,13 @@ function release(job: Job, error: string | null, missed = false): void {
 /** Runs jobs when they are due. A run is recorded before it starts, so none happens twice, even after a crash. */
 export class Scheduler {
   readonly #api: PluginApi;
+  readonly #client: Client;
   readonly #home: string;
   readonly #signal: AbortSignal;
 
-  constructor(api: PluginApi, signal: AbortSignal) {
+  constructor(api: PluginApi, signal: AbortSignal, listeners?: Pick<ClientOptions, 'onEvent' | 'onNotice'>) {
     this.#api = api;
+    this.#client = api.connect({source: 'cron', ...listeners});
     this.#home = api.profile.home;
     this.#signal = signal;
   }
@@ -177,7 +186,7 @@ export class Scheduler {
 
   async #run(claim: Claim): Promise<JobRun> {
     try {
-      const run = await runJob(this.#api, claim, this.#signal);
+      const run = await runJob(this.#api, this.#client, claim, this.#signal);
       await changeJobs(this.#home, (jobs) => {
         for (const stored of jobs) if (stored.id === run.job_id) release(stored, run.error, run.missed);
       });

@@ -1,5 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {type Goal, HermesCommand} from 'hermes/kit';
+import {lazy} from 'hermes/shared';
 import {Goals} from './goals.ts';
 import {goalLine} from './present.ts';
 
@@ -28,16 +29,15 @@ export abstract class GoalsCommand extends HermesCommand {
 
   protected async goals(): Promise<Goals> {
     const {host} = this;
-    let api: ReturnType<typeof host.api> | undefined;
-    const startApi = async () => {
+    const api = lazy(async () => {
       const started = await host.api();
-      started.runtime.subscribe((event) => event.type === 'notice' && this.note(event.text));
+      started.connect({source: 'goals', onNotice: ({text}) => this.note(text)});
       return started;
-    };
+    });
     this.#goals ??= await Goals.open({
       profile: host.profile(),
       openDatabase: host.openDatabase,
-      api: () => (api ??= startApi()),
+      api,
     });
     return this.#goals;
   }

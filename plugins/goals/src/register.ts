@@ -1,5 +1,5 @@
 import type {PluginApi, RegisterHook} from 'hermes/kit';
-import type {Goals} from './goals.ts';
+import {lazy} from 'hermes/shared';
 import {activeGoal} from './loop/state.ts';
 import {goalSettings} from './settings.ts';
 import type {UpdateArgs} from './tools.ts';
@@ -8,26 +8,15 @@ const text = (description: string) => ({type: 'string', description});
 const texts = (description: string) => ({type: 'array', items: {type: 'string'}, description});
 
 function registerRecords(api: PluginApi): void {
-  let opened: Promise<Goals> | undefined;
-  async function open(): Promise<Goals> {
+  const goals = lazy(async () => {
     const {Goals} = await import('./goals.ts');
     return Goals.open({profile: api.profile, openDatabase: api.openDatabase, api: async () => api});
-  }
-  const goals = () =>
-    (opened ??= open().catch((error: unknown) => {
-      opened = undefined;
-      throw error;
-    }));
+  });
   api.registerService('goals', goals);
   api.on('doctor', async ({addDatabase}) => {
     addDatabase((await import('./database.ts')).goalsFile(api.profile.home));
   });
-  api.onClose(() =>
-    opened?.then(
-      (store) => store.close(),
-      () => {},
-    ),
-  );
+  api.onClose(async () => (await goals.peek())?.close());
 
   api.registerTool({
     name: 'goals_read',

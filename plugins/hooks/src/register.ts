@@ -1,5 +1,5 @@
 import type {PluginApi, RegisterHook} from 'hermes/kit';
-import type {Dispatcher} from './dispatcher.ts';
+import {lazy} from 'hermes/shared';
 import {GUARD_EVENT, type Payload, triggerOf} from './events.ts';
 import {hookSettings} from './settings.ts';
 
@@ -19,15 +19,14 @@ function configuredKeys({profile}: PluginApi): string[] | undefined {
 const register: RegisterHook = ({api}) => {
   api.registerSettings(hookSettings);
 
-  let dispatcher: Promise<Dispatcher> | undefined;
+  const dispatcher = lazy(async () => new (await import('./dispatcher.ts')).Dispatcher(api));
   const watched = new Set<string>();
   const watch = (event: string) => {
     if (watched.has(event)) return;
     watched.add(event);
     api.on(event, (payload) => {
       if (!watchConfigured()) return undefined;
-      dispatcher ??= import('./dispatcher.ts').then(({Dispatcher}) => new Dispatcher(api));
-      return dispatcher.then((loaded) => loaded.handle(event, payload as Payload));
+      return dispatcher().then((loaded) => loaded.handle(event, payload as Payload));
     });
   };
   const watchConfigured = () => {
@@ -39,7 +38,7 @@ const register: RegisterHook = ({api}) => {
   // These also notice hooks that are added while Hermes runs.
   for (const event of ['on_session_start', 'pre_llm_call', GUARD_EVENT, 'on_session_end']) watch(event);
   watchConfigured();
-  api.onClose(async () => (await dispatcher)?.idle());
+  api.onClose(async () => (await dispatcher.peek())?.idle());
 };
 
 export default register;

@@ -1,20 +1,11 @@
 import type {RegisterHook} from 'hermes/kit';
-import {errorMessage, plural} from 'hermes/shared';
-import type {Servers} from './servers.ts';
+import {errorMessage, lazy, plural} from 'hermes/shared';
 import {mcpSettings, serverNames, toolsetOf} from './settings.ts';
 
 const register: RegisterHook = ({api, config}) => {
   api.registerSettings(mcpSettings);
-  let current: Promise<Servers> | undefined;
-  const servers = () => {
-    current ??= import('./servers.ts').then(({Servers}) => new Servers(api, config.version));
-    return current;
-  };
-  const closeServers = async () => {
-    const closing = current;
-    current = undefined;
-    await (await closing)?.close();
-  };
+  const servers = lazy(async () => new (await import('./servers.ts')).Servers(api, config.version));
+  const closeServers = async () => (await servers.take())?.close();
   api.onClose(closeServers);
 
   /** Servers that a client, such as an editor, brings for one session, in the form of `mcp_servers`. */

@@ -1,6 +1,7 @@
 // The process that runs one speech model. ONNX Runtime blocks its thread, and the chat must not wait for it.
 import {createRequire} from 'node:module';
 import {join} from 'node:path';
+import {lazy} from 'hermes/shared';
 import type {Answer, EngineModel, Job} from './engine/client.ts';
 import {loadPiper} from './engine/piper.ts';
 import {loadWhisper} from './engine/whisper.ts';
@@ -12,13 +13,12 @@ async function load(model: EngineModel): Promise<(input: never) => Promise<unkno
   return loadPiper(onnx, model.files, () => library('phonemizer'));
 }
 
-let loading: ReturnType<typeof load> | undefined;
+const loaded = lazy(() => load(JSON.parse(process.argv[2] ?? '')));
 let queue = Promise.resolve();
 
 async function answer({id, input}: Job): Promise<Answer> {
   try {
-    loading ??= load(JSON.parse(process.argv[2] ?? ''));
-    const run = await loading;
+    const run = await loaded();
     return {id, output: input === undefined ? undefined : await run(input as never)};
   } catch (error) {
     return {id, error: error instanceof Error ? error.message : String(error)};

@@ -1,12 +1,11 @@
 import type {ChatControls, RegisterHook} from 'hermes/kit';
-import type {VoiceMode} from './chat/mode.ts';
+import {lazy} from 'hermes/shared';
 import {recordKeyOf} from './record-key.ts';
 import {voiceSettings} from './settings.ts';
 
 const register: RegisterHook = ({api, config}) => {
   let controls: ChatControls | undefined;
-  let loading: Promise<VoiceMode> | undefined;
-  const mode = () => (loading ??= import('./chat/mode.ts').then(({openVoiceMode}) => openVoiceMode(api, controls)));
+  const mode = lazy(async () => (await import('./chat/mode.ts')).openVoiceMode(api, controls));
 
   api.registerSettings(voiceSettings);
   api.registerService('voice', async () => new (await import('./voice.ts')).Voice(api, config.root));

@@ -118,7 +118,10 @@ export class Voice {
     const key: `${VoiceDirection}:${string}` = `${direction}:${name}`;
     const create = Object.hasOwn(BUILT_IN[direction], name) ? BUILT_IN[direction][name] : undefined;
     if (!this.#opened.has(key)) this.#opened.set(key, create?.(this.#api, this.#root) ?? this.#api.service(key));
-    const provider = await this.#opened.get(key);
+    const provider = await this.#opened.get(key)?.catch((error: unknown) => {
+      this.#opened.delete(key);
+      throw error;
+    });
     if (provider) return provider as VoiceProviders[D];
     throw new UsageError('unknown_provider', `${PURPOSES[direction]} has no provider "${name}".`, {
       suggestion: `Set ${direction}.provider to one of: ${(await this.names(direction)).join(', ')}.`,

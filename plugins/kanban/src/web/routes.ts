@@ -1,6 +1,7 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {extname, join} from 'node:path';
 import {type Access, HermesError, type HttpMount, type PluginApi, UsageError} from 'hermes/kit';
+import {lazy} from 'hermes/shared';
 import * as z from 'zod/mini';
 import type {Board} from '../board/board.ts';
 import {createTask} from '../board/create.ts';
@@ -66,17 +67,10 @@ const ERROR_STATUSES = {
 export function mountBoard(http: HttpMount, api: PluginApi, packageRoot: string, name?: string): void {
   const slug = name ?? currentSlug(api.profile);
   const closing = new AbortController();
-  let opened: Promise<{board: Board; live: LiveBoard}> | undefined;
-  async function connect() {
-    try {
-      const board = await openBoard(hostFromApi(api), {name: slug});
-      return {board, live: new LiveBoard(board, api)};
-    } catch (error) {
-      opened = undefined;
-      throw error;
-    }
-  }
-  const use = () => (opened ??= connect());
+  const use = lazy(async () => {
+    const board = await openBoard(hostFromApi(api), {name: slug});
+    return {board, live: new LiveBoard(board, api)};
+  });
   const isAllowed = ({isMaster, claims}: Access) => isMaster || claims.kanban === slug;
 
   type Request = {json(): Promise<unknown>};
@@ -123,7 +117,7 @@ export function mountBoard(http: HttpMount, api: PluginApi, packageRoot: string,
   });
   http.onClose(async () => {
     closing.abort();
-    const used = await opened?.catch(() => undefined);
+    const used = await use.peek();
     await used?.live.close();
     await used?.board.close();
   });

@@ -35,9 +35,7 @@ const pluginsCheck = (config: Config, failures: readonly string[]): Check => ({
 async function* profileChecks(config: Config, api: PluginApi, options: Options): AsyncGenerator<Check> {
   const host = hostOf(config);
   const failures: string[] = [];
-  api.runtime.subscribe((event) => {
-    if (event.type === 'notice' && event.code === 'plugin_failed') failures.push(event.text);
-  });
+  api.connect({source: 'doctor', onNotice: ({code, text}) => code === 'plugin_failed' && failures.push(text)});
   yield* [keysCheck(api), providerCheck(api, options), sqliteCheck(host)];
   const added: Check[] = [];
   const databases: DatabaseFile[] = [];

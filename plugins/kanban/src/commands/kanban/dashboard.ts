@@ -21,7 +21,7 @@ export default class Dashboard extends KanbanCommand {
     const {flags} = await this.parse(Dashboard);
     const slug = await withBoard(this.host, async ({location}) => location.slug, flags.board);
     const api = await this.host.api();
-    api.runtime.subscribe((event) => event.type === 'notice' && this.note(event.text));
+    api.connect({source: 'kanban', onNotice: ({text}) => this.note(text)});
     let token = '';
     api.registerRoutes({
       name: 'kanban-dashboard',
