@@ -1,4 +1,5 @@
 import {parse} from 'yaml';
+import {isObject} from '../kit/objects.ts';
 import type {Setting} from '../kit/settings.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {nearestKey, owningSetting, settingsBelow} from './catalogue.ts';
@@ -7,7 +8,7 @@ import {type NameSources, unknownNamesIn} from './disabled-names.ts';
 import {referencedVariables} from './expand.ts';
 import {guardMeantBy} from './guard-keys.ts';
 import {undeclaredKeys} from './inspect.ts';
-import {isBlank, isSection, isVariableName, splitKey, valueAt} from './keys.ts';
+import {isBlank, isVariableName, splitKey, valueAt} from './keys.ts';
 import type {FileProfile} from './profile.ts';
 import {isSecretKey} from './secret-names.ts';
 import {findSetting, spellingsIn} from './spellings.ts';
@@ -105,9 +106,9 @@ async function checkAssignment(
   const target = setting ? (spellingsIn(profile.data, setting)[0] ?? setting.key) : key;
   const current = valueAt(profile.data, splitKey(target));
   const value = setting ? declaredValue(setting, text) : undeclaredValue(settings, key, text, current);
-  const holdsSections = isSection(current) || (Array.isArray(current) && current.some(isSection));
+  const holdsSections = isObject(current) || (Array.isArray(current) && current.some(isObject));
   const below = setting ? [] : settingsBelow(settings, key);
-  if ((holdsSections && typeof value !== 'object') || (below.length > 0 && !isSection(value))) {
+  if ((holdsSections && typeof value !== 'object') || (below.length > 0 && !isObject(value))) {
     throw new UsageError('invalid_key', `${key} is a section, and a single value would replace all of it.`, {
       suggestion: `Set one of its keys, such as ${below[0]?.key ?? `${key}.${Object.keys(current ?? {})[0] ?? 'NAME'}`}.`,
     });

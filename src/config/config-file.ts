@@ -2,8 +2,9 @@ import {CORE_SCHEMA, load} from 'js-yaml';
 import {type Document, isScalar, Lexer, LineCounter, type Node, Parser, parseDocument, visit} from 'yaml';
 import {decodeText} from '../kit/encoding.ts';
 import {readBytesIfExists} from '../kit/files.ts';
+import {isObject} from '../kit/objects.ts';
 import {errorCode, errorMessage, UsageError} from '../protocol/errors.ts';
-import {isSection, type Section} from './keys.ts';
+import type {Section} from './keys.ts';
 
 export interface ConfigFile {
   document: Document.Parsed;
@@ -96,7 +97,7 @@ export function readConfig(text: string, path: string): Omit<ConfigFile, 'docume
   try {
     const isUnusual = UNUSUAL.test(text.replace(/^ *#.*/gm, '')) || mayBeTooDeep(text);
     const data = isUnusual ? undefined : load(text, {schema: CORE_SCHEMA});
-    if (isSection(data)) return {data, warnings: []};
+    if (isObject(data)) return {data, warnings: []};
   } catch {
     // The full parser explains it.
   }
@@ -142,6 +143,6 @@ export function parseConfig(text: string, path: string): ConfigFile {
   } catch (error) {
     throw broken(0, errorMessage(error));
   }
-  if (!isSection(data)) throw broken(document.contents?.range[0], 'Expected lines of the form "key: value"');
+  if (!isObject(data)) throw broken(document.contents?.range[0], 'Expected lines of the form "key: value"');
   return {document, data, warnings};
 }

@@ -1,8 +1,9 @@
 import {isDeepStrictEqual} from 'node:util';
 import {closest} from '../kit/closest.ts';
+import {isObject} from '../kit/objects.ts';
 import type {Setting} from '../kit/settings.ts';
 import {isAgentKey} from './agent-keys.ts';
-import {isBlank, isSection, joinKey, type KeyPath, type Section, valueAt} from './keys.ts';
+import {isBlank, joinKey, type KeyPath, type Section, valueAt} from './keys.ts';
 
 /**
  * The keys that restrict or protect, each with the names that people and other programs give it. A slip in any other
@@ -89,7 +90,7 @@ export function misspeltGuards(data: Section, settings: readonly Setting[]): str
     // A value that the guard has too, as through a YAML anchor, is in force.
     if (meant && !isDeepStrictEqual(value, valueAt(data, meant.split('.'))) && !isAgentKey(path))
       return [`${path.join('.')} is not a setting, so it protects nothing. Did you mean ${spelledOut(meant, path)}?`];
-    if (!isSection(value) || path.length === MAX_DEPTH) return [];
+    if (!isObject(value) || path.length === MAX_DEPTH) return [];
     return Object.entries(value).flatMap(([name, child]) =>
       visit(child, [...path, name], narrow(spellings, name, path.length)),
     );

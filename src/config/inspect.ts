@@ -1,9 +1,10 @@
+import {isObject} from '../kit/objects.ts';
 import type {SettingSource} from '../kit/profile.ts';
 import type {Setting} from '../kit/settings.ts';
 import {errorMessage, HermesError} from '../protocol/errors.ts';
 import {nearestKey, owningSetting, settingsBelow} from './catalogue.ts';
 import {referencedVariables} from './expand.ts';
-import {isBlank, isSection, isVariableName, joinKey, type KeyPath, scalars, splitKey, valueAt} from './keys.ts';
+import {isBlank, isVariableName, joinKey, type KeyPath, scalars, splitKey, valueAt} from './keys.ts';
 import {MASK, mask} from './mask.ts';
 import {isOverridden} from './overrides.ts';
 import type {FileProfile} from './profile.ts';
@@ -31,13 +32,13 @@ const sourceOf = (profile: FileProfile, key: string): SettingSource =>
 /** A section as it is in effect: the file's entries, with overrides and defaults. */
 function readSection(profile: FileProfile, key: string, declared: readonly Setting[]): Entry {
   const written = profile.read(key);
-  const section = isSection(written) ? written : {};
+  const section = isObject(written) ? written : {};
   for (const setting of declared) {
     const [name = '', ...deeper] = splitKey(setting.key.slice(key.length + 1));
     if (deeper.length === 0) section[name] = profile.get(setting);
     else section[name] = readSection(profile, `${key}.${name}`, settingsBelow(declared, `${key}.${name}`)).value;
   }
-  return {key, value: section, source: isSection(written) ? 'config.yaml' : 'default'};
+  return {key, value: section, source: isObject(written) ? 'config.yaml' : 'default'};
 }
 
 function findEntry(profile: FileProfile, settings: readonly Setting[], key: string): Entry | undefined {
@@ -47,7 +48,7 @@ function findEntry(profile: FileProfile, settings: readonly Setting[], key: stri
   }
   const setting = findSetting(settings, key);
   const below = settingsBelow(settings, key);
-  const meansSection = below.length > 0 && (!setting || isSection(valueAt(profile.data, splitKey(key))));
+  const meansSection = below.length > 0 && (!setting || isObject(valueAt(profile.data, splitKey(key))));
   if (meansSection && setting?.key !== key) return readSection(profile, key, below);
   if (setting) return {key: setting.key, ...profile.resolve(setting)};
   return {key, value: profile.read(key), source: sourceOf(profile, key)};
@@ -74,7 +75,7 @@ export async function getEntry(
 /** The file's keys that no setting declares. A list of plain values counts as one key. */
 export function undeclaredKeys(data: unknown, settings: readonly Setting[], path: KeyPath = []): string[] {
   const key = joinKey(path);
-  const hasParts = isSection(data) || (Array.isArray(data) && data.some(isSection));
+  const hasParts = isObject(data) || (Array.isArray(data) && data.some(isObject));
   const owner = owningSetting(settings, key);
   if (isBlank(data) || (owner && !(hasParts && owner.key.startsWith(`${key}.`)))) return [];
   if (!hasParts) return [key];

@@ -3,9 +3,6 @@ import {UsageError} from '../protocol/errors.ts';
 export type KeyPath = readonly string[];
 export type Section = Record<string, unknown>;
 
-export const isSection = (value: unknown): value is Section =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** A key with no value and one with an empty string both count as not set. */
 export const isBlank = (value: unknown) => value === undefined || value === null || value === '';
 

@@ -1,5 +1,6 @@
+import {isObject} from '../kit/objects.ts';
 import {UsageError} from '../protocol/errors.ts';
-import {isBlank, isSection, isVariableName, type KeyPath, type Section, splitKey} from './keys.ts';
+import {isBlank, isVariableName, type KeyPath, type Section, splitKey} from './keys.ts';
 import {shorthandKey} from './spellings.ts';
 
 /** Values for one run, by dotted key. A later one wins over an earlier one. */
@@ -22,7 +23,7 @@ function withValue(data: unknown, path: KeyPath, value: unknown, depth = 0): unk
   if (Array.isArray(data) && /^\d+$/.test(name))
     return data.toSpliced(Number(name), 1, withValue(data[Number(name)], path, value, depth + 1));
   const shorthand = shorthandKey(path.slice(0, depth));
-  const section: Section = isSection(data) ? data : shorthand && !isBlank(data) ? {[shorthand]: data} : {};
+  const section: Section = isObject(data) ? data : shorthand && !isBlank(data) ? {[shorthand]: data} : {};
   return {...section, [name]: withValue(section[name], path, value, depth + 1)};
 }
 

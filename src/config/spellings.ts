@@ -1,5 +1,6 @@
+import {isObject} from '../kit/objects.ts';
 import type {Setting} from '../kit/settings.ts';
-import {isBlank, isSection, type KeyPath, type Section, splitKey, valueAt} from './keys.ts';
+import {isBlank, type KeyPath, type Section, splitKey, valueAt} from './keys.ts';
 
 /** `model: NAME` is short for `model: {default: NAME}`. Gives the key that a scalar at `path` stands for. */
 export const shorthandKey = (path: KeyPath) => (path.length === 1 && path[0] === 'model' ? 'default' : undefined);
@@ -8,7 +9,7 @@ export const shorthandKey = (path: KeyPath) => (path.length === 1 && path[0] ===
 export function spellingsIn(data: Section, setting: Setting): string[] {
   return [setting.key, ...(setting.aliases ?? [])].filter((key) => {
     const value = valueAt(data, splitKey(key));
-    return !isBlank(value) && !(isSection(value) && setting.key.startsWith(`${key}.`));
+    return !isBlank(value) && !(isObject(value) && setting.key.startsWith(`${key}.`));
   });
 }
 
@@ -21,7 +22,7 @@ export function findObstacle(data: Section, path: KeyPath): KeyPath | undefined 
   for (let depth = 1; depth < path.length; depth++) {
     const start = path.slice(0, depth);
     const value = valueAt(data, start);
-    if (isBlank(value) || isSection(value)) continue;
+    if (isBlank(value) || isObject(value)) continue;
     const fits = Array.isArray(value) ? /^\d+$/.test(path[depth] ?? '') : shorthandKey(start);
     if (!fits) return start;
   }

@@ -1,6 +1,7 @@
+import {isObject} from '../kit/objects.ts';
 import {terminalSettings} from '../tools/terminal/settings.ts';
 import {expand} from './expand.ts';
-import {isBlank, isSection, type Section, splitKey, valueAt} from './keys.ts';
+import {isBlank, type Section, splitKey, valueAt} from './keys.ts';
 import {isOverridden, type Overrides} from './overrides.ts';
 import {isSecretName} from './secret-names.ts';
 import {findSecrets} from './secrets.ts';
@@ -31,7 +32,7 @@ export function terminalVariables(data: Section, variables: Variables, overrides
     }
   };
 
-  for (const name of Object.keys(isSection(data.terminal) ? data.terminal : {})) {
+  for (const name of Object.keys(isObject(data.terminal) ? data.terminal : {})) {
     if (/^\w[\w-]*$/.test(name) && name !== '__proto__') addFromFile(`terminal.${name}`);
   }
   for (const setting of DECLARED) {

@@ -1,8 +1,8 @@
 import {join} from 'node:path';
 import {isInside, readTextIfExists, writeFileAtomic} from '../kit/files.ts';
+import {isObject} from '../kit/objects.ts';
 import type {Profile} from '../kit/profile.ts';
 import {errorMessage, UsageError} from '../protocol/errors.ts';
-import {isSection} from './keys.ts';
 
 /** Something that a project's file asks of Hermes, and that waits for the user's consent. */
 export interface TrustRequest {
@@ -62,7 +62,7 @@ export class Trust {
     try {
       const {version = VERSION, files = {}} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
       if (version !== VERSION) throw new Error('it is from a newer Hermes');
-      if (!isSection(files)) throw new Error('"files" must be an object');
+      if (!isObject(files)) throw new Error('"files" must be an object');
       return files as Answers;
     } catch (cause) {
       throw new UsageError('invalid_trust_file', `${this.#path} cannot be read: ${errorMessage(cause)}.`, {

@@ -1,9 +1,10 @@
 import {isDeepStrictEqual} from 'node:util';
 import {type Document, isMap, isNode} from 'yaml';
+import {isObject} from '../kit/objects.ts';
 import {lineEnding} from '../kit/text.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {type ConfigFile, parseConfig} from './config-file.ts';
-import {isBlank, isSection, joinKey, type KeyPath, type Section, valueAt} from './keys.ts';
+import {isBlank, joinKey, type KeyPath, type Section, valueAt} from './keys.ts';
 import {findObstacle, shorthandKey} from './spellings.ts';
 import {RENDERING, spliceYaml} from './yaml-splice.ts';
 
@@ -20,7 +21,7 @@ function withValue(data: unknown, path: KeyPath, value: unknown, depth = 0): unk
   }
   if (isBlank(data) && name === '0' && depth > 0) return [child];
   const shorthand = !isBlank(data) && shorthandKey(path.slice(0, depth));
-  const section: Section = isSection(data) ? {...data} : shorthand ? {[shorthand]: data} : {};
+  const section: Section = isObject(data) ? {...data} : shorthand ? {[shorthand]: data} : {};
   if (child === undefined) delete section[name];
   else section[name] = child;
   return section;
@@ -52,7 +53,7 @@ export function editConfig(text: string, file: string, key: KeyPath, change: (cu
   const value = changed === undefined ? undefined : JSON.parse(JSON.stringify(changed));
   if (isDeepStrictEqual(current, value)) return text;
 
-  const shorthand = isSection(current) && typeof value === 'string' && shorthandKey(key);
+  const shorthand = isObject(current) && typeof value === 'string' && shorthandKey(key);
   const path = shorthand ? [...key, shorthand] : key;
   const obstacle = findObstacle(config.data, path);
   if (obstacle) {

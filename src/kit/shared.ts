@@ -35,6 +35,7 @@ export {hostOf} from './host.ts';
 export {imageFrom, MAX_IMAGE_BYTES} from './images.ts';
 export {trapInterrupts} from './interrupts.ts';
 export {isAlsoFor} from './local-models.ts';
+export {isObject} from './objects.ts';
 export {permissionFlags, permissionModeOf} from './permission-flags.ts';
 export {shortPluginName} from './plugins.ts';
 export {gitRoot, projectFolders} from './project.ts';

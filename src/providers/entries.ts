@@ -1,6 +1,7 @@
+import {isObject} from '../kit/objects.ts';
 import type {Profile} from '../kit/profile.ts';
 import {UsageError} from '../protocol/errors.ts';
-import {isObject, type JsonObject} from './json.ts';
+import type {JsonObject} from './json.ts';
 import {modelSettings} from './settings.ts';
 import {normalName} from './vendors.ts';
 

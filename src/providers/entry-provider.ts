@@ -1,3 +1,4 @@
+import {isObject} from '../kit/objects.ts';
 import type {Profile} from '../kit/profile.ts';
 import type {ProviderDefinition} from '../kit/providers.ts';
 import {UsageError} from '../protocol/errors.ts';
@@ -14,7 +15,6 @@ import {
 } from './endpoint.ts';
 import {endpointProvider} from './endpoint-provider.ts';
 import {ADDRESS_FIELDS, type Entry, mappingAt, providerEntries, textField, wrongShape} from './entries.ts';
-import {isObject} from './json.ts';
 import {modelSettings} from './settings.ts';
 import {vendorAt, vendorNamed} from './vendors.ts';
 

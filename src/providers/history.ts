@@ -1,7 +1,7 @@
+import {isObject} from '../kit/objects.ts';
 import type {AssistantMessage, Image, JsonSchema, Message} from '../protocol/messages.ts';
 import type {ModelRequest} from '../protocol/model.ts';
 import type {Target} from './adapter.ts';
-import {isObject} from './json.ts';
 
 /** Nine letters and digits, which every provider accepts as a call id. */
 function digest(text: string): string {

@@ -1,13 +1,10 @@
+import {isObject} from '../kit/objects.ts';
 import {jsonExcess} from '../protocol/json-limits.ts';
 
 export type JsonObject = Record<string, unknown>;
 
 /** It has no room for much nesting, which spares most frames of a stream the check. */
 const SHORT_TEXT = 400;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** `undefined` when the text is not JSON, or is nested too deeply to be written again. */
 export function parseJson(text: string): unknown {

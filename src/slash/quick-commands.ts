@@ -1,3 +1,4 @@
+import {isObject} from 'hermes/shared';
 import type {PluginApi} from '../kit/api.ts';
 import type {SlashCommand} from '../kit/slash.ts';
 import {oneLine} from '../kit/text.ts';
@@ -23,7 +24,7 @@ function definitionOf(value: unknown): Definition {
 
 /** The user's own commands from `quick_commands`. A faulty one says so when it is run. */
 export function quickCommands(configured: unknown, api: PluginApi): SlashCommand[] {
-  const entries = typeof configured === 'object' && !Array.isArray(configured) && Object.entries(configured ?? {});
+  const entries = isObject(configured) && Object.entries(configured);
   if (!entries) throw new Error('it must map each name to a command');
   const definitions = new Map(entries.map(([name, value]) => [name.replace(/^\//, ''), definitionOf(value)]));
 

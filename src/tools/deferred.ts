@@ -1,3 +1,4 @@
+import {isObject} from '../kit/objects.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
 import type {ToolCall, ToolSpec} from '../protocol/messages.ts';
 
@@ -74,8 +75,7 @@ export function unwrapCall(call: ToolCall): ToolCall {
   const {name, arguments: given, ...beside} = JSON.parse(call.arguments);
   try {
     const args = typeof given === 'string' ? JSON.parse(given) : (given ?? beside);
-    const isObject = typeof args === 'object' && args !== null && !Array.isArray(args);
-    return typeof name === 'string' && isObject ? {id: call.id, name, arguments: JSON.stringify(args)} : call;
+    return typeof name === 'string' && isObject(args) ? {id: call.id, name, arguments: JSON.stringify(args)} : call;
   } catch {
     return call;
   }

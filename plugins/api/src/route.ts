@@ -1,4 +1,5 @@
 import {type HttpApp, requestExcess, withinStack} from 'hermes/kit';
+import {isObject} from 'hermes/shared';
 import type {Context} from 'hono';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
@@ -44,7 +45,7 @@ async function readInput(context: Context, route: Route): Promise<unknown> {
   const query = context.req.query();
   const sent = hasBody(route) ? (await context.req.text()).trim() : '';
   const body = sent ? JSON.parse(sent) : {};
-  if (typeof body !== 'object' || !body || Array.isArray(body)) throw invalid('The body must be a JSON object.');
+  if (!isObject(body)) throw invalid('The body must be a JSON object.');
   const excess = requestExcess(body);
   if (excess) throw invalid(`The body ${excess}.`);
   return {...query, ...body};

@@ -1,5 +1,5 @@
 import {closest, type Profile} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {errorMessage, isObject} from 'hermes/shared';
 import {splitCommand} from './command-line.ts';
 import {eventName, GUARD_EVENT, KNOWN_EVENTS} from './events.ts';
 import {hookSettings} from './settings.ts';
@@ -27,9 +27,6 @@ const FAIL_CLOSED_KEY = /^fail.?closed$/i;
 const isNo = (value: unknown) => /^(false|no|off|0|null|undefined)$/i.test(String(value));
 const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value));
 
-export const isSection = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const wholeName = (matcher: string) => new RegExp(`^(?:${matcher})$`, 'i');
 
 /** Also Claude Code's `PreToolUse`. */
@@ -48,7 +45,7 @@ function isMeantAsGuard(value: unknown, isUnderGuardEvent = false): boolean {
 
 /** Throws an error whose message completes "This hook is invalid: …". */
 export function parseHook(event: string, entry: unknown, home?: string): Hook {
-  if (!isSection(entry) || typeof entry.command !== 'string') throw new Error('it needs a "command:" line');
+  if (!isObject(entry) || typeof entry.command !== 'string') throw new Error('it needs a "command:" line');
   const {command, matcher, timeout, ...rest} = entry;
   let failClosed: boolean | undefined;
   for (const [key, value] of Object.entries(rest)) {
@@ -93,9 +90,9 @@ export function readHooks(profile: Profile): {hooks: Hook[]; problems: Problem[]
     section = profile.read(hookSettings.hooks.key) ?? {};
   });
   attempt('hooks', isMeantAsGuard(section), () => {
-    if (!isSection(section ?? {})) throw new Error('it must map each event to a list of hooks');
+    if (!isObject(section ?? {})) throw new Error('it must map each event to a list of hooks');
   });
-  const events = isSection(section) ? section : {};
+  const events = isObject(section) ? section : {};
   // Hermes Agent keeps a setting of its own under this key.
   for (const key of Object.keys(events).filter((name) => name !== 'output_spill')) {
     const event = eventName(key);

@@ -1,8 +1,8 @@
 import {statSync} from 'node:fs';
 import {join} from 'node:path';
 import {type PluginApi, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
-import {type Hook, isSection} from './config.ts';
+import {errorMessage, isObject} from 'hermes/shared';
+import type {Hook} from './config.ts';
 import {fingerprint, type Place, scriptsOf} from './scripts.ts';
 
 export type ConsentState = 'approved' | 'not approved' | 'changed';
@@ -69,7 +69,7 @@ export class Consent {
     try {
       const file = JSON.parse(readTextIfExists(this.#path)?.trim() || '{"approvals": []}');
       if (!Array.isArray(file?.approvals)) throw new Error('it has no "approvals" list');
-      return {...file, approvals: file.approvals.filter(isSection)};
+      return {...file, approvals: file.approvals.filter(isObject)};
     } catch (error) {
       throw new UsageError('invalid_allowlist', `${this.#path} cannot be read: ${errorMessage(error)}`, {
         suggestion: 'Correct it, or delete it and approve the hooks again.',

@@ -1,6 +1,6 @@
 import {closest, type Profile, UsageError} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
-import {type Hook, isSection, parseHook} from './config.ts';
+import {errorMessage, isObject} from 'hermes/shared';
+import {type Hook, parseHook} from './config.ts';
 import {eventName, GUARD_EVENT, KNOWN_EVENTS, TOOL_EVENTS} from './events.ts';
 import {hookSettings} from './settings.ts';
 
@@ -16,13 +16,13 @@ interface NewHook {
 const asLiteral = (command: string) => command.replace(/\$\{(?:env:)?[A-Za-z_]\w*\}/g, '$$$&');
 
 const hasCommand = (entry: unknown, command: string) =>
-  isSection(entry) && [command, asLiteral(command)].includes(String(entry.command).trim());
+  isObject(entry) && [command, asLiteral(command)].includes(String(entry.command).trim());
 
 /** Changes the hooks of one event. Untouched events keep their text and comments. */
 async function changeEntries(profile: Profile, event: string, change: (entries: unknown[]) => unknown[]) {
   await profile.update(hookSettings.hooks.key, (current) => {
     const section = Array.isArray(current) && current.length === 0 ? {} : (current ?? {});
-    if (!isSection(section)) {
+    if (!isObject(section)) {
       throw new UsageError('invalid_setting', `hooks in ${profile.configPath} must map events to lists of hooks.`, {
         suggestion: 'Correct it with `hermes config edit`.',
       });

@@ -1,6 +1,6 @@
 import {type ProcessResult, runProcess} from 'hermes/kit';
-import {errorMessage, oneLine, tail} from 'hermes/shared';
-import {type Hook, isSection} from './config.ts';
+import {errorMessage, isObject, oneLine, tail} from 'hermes/shared';
+import type {Hook} from './config.ts';
 import {GUARD_EVENT} from './events.ts';
 import type {HookInput} from './input.ts';
 import {type Place, programProblem} from './scripts.ts';
@@ -59,7 +59,7 @@ function judge({event, timeout}: Hook, {stopped, exitCode, stdout, stderr}: Proc
 function parseObject(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return isSection(value) ? value : undefined;
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -86,7 +86,7 @@ function readAnswer(event: string, output: string): Verdict {
   if (event === GUARD_EVENT && (action === 'block' || action === 'deny')) return {action: 'block', message};
   if (event === GUARD_EVENT && action === 'modify') {
     const args = answer.args ?? answer.tool_input;
-    return isSection(args) ? {action: 'modify', args} : failed('asked to modify the call without "args"');
+    return isObject(args) ? {action: 'modify', args} : failed('asked to modify the call without "args"');
   }
   return failed(`gave the unknown action "${oneLine(action, 40)}"`);
 }

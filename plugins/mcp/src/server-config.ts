@@ -1,4 +1,5 @@
 import {closest, type Profile, UsageError} from 'hermes/kit';
+import {isObject} from 'hermes/shared';
 import * as z from 'zod/mini';
 import {keyOf, serverNames} from './settings.ts';
 
@@ -42,7 +43,7 @@ function filterMeantBy(key: string): string | undefined {
 
 /** A slip in a key that limits a server would offer the very tools that the user meant to keep out. */
 function misspeltLimit(entry: unknown): string | undefined {
-  const keysOf = (value: unknown) => (typeof value === 'object' && value !== null ? Object.keys(value) : []);
+  const keysOf = (value: unknown) => (isObject(value) ? Object.keys(value) : []);
   for (const key of keysOf(entry).filter((key) => !(key in schema.shape))) {
     if (key === 'disabled' && Reflect.get(entry as object, key))
       return '"disabled" is not read. Write "enabled: false".';

@@ -1,5 +1,5 @@
 import type {Profile} from 'hermes/kit';
-import {defineSettings} from 'hermes/shared';
+import {defineSettings, isObject} from 'hermes/shared';
 
 export const mcpSettings = defineSettings({
   servers: {key: 'mcp_servers', type: 'data', description: 'MCP servers, by name.'},
@@ -14,7 +14,7 @@ export const mcpSettings = defineSettings({
 
 export function serverNames(profile: Profile): string[] {
   const servers = profile.read(mcpSettings.servers.key);
-  return typeof servers === 'object' && servers !== null ? Object.keys(servers) : [];
+  return isObject(servers) ? Object.keys(servers) : [];
 }
 
 export const keyOf = (name: string) => `${mcpSettings.servers.key}.${name.replaceAll('.', '\\.')}`;

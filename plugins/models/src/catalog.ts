@@ -1,4 +1,5 @@
 import {closest, type ModelCatalog, type NamedModel, type PluginApi} from 'hermes/kit';
+import {isObject} from 'hermes/shared';
 
 /** A warning for a name that the provider's cached list lacks. Lists age and omit models, so it is never refused. */
 export async function unlistedWarning(catalog: ModelCatalog, {provider, model}: NamedModel) {
@@ -13,8 +14,7 @@ export async function unlistedWarning(catalog: ModelCatalog, {provider, model}: 
 
 type Mapping = Record<string, unknown>;
 
-export const asMapping = (value: unknown): Mapping =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) ? {...value} : {};
+export const asMapping = (value: unknown): Mapping => (isObject(value) ? {...value} : {});
 
 /** The model that `config.yaml` names, in any of its spellings. */
 export function savedModel({profile}: PluginApi): string | undefined {

@@ -1,9 +1,10 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {writeFileAtomic} from '../../kit/files.ts';
+import {isObject} from '../../kit/objects.ts';
 import type {Profile} from '../../kit/profile.ts';
 import type {ListedModel} from '../../kit/providers.ts';
-import {isObject, type JsonObject} from '../json.ts';
+import type {JsonObject} from '../json.ts';
 
 /** What is kept about one address. A missing, damaged or unwritable file costs only time. */
 export function cacheFor(kind: 'models' | 'prices', address: string, {home, ephemeral}: Profile) {

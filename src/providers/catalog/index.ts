@@ -1,3 +1,4 @@
+import {isObject} from '../../kit/objects.ts';
 import type {Profile} from '../../kit/profile.ts';
 import {
   type CatalogProvider,
@@ -12,7 +13,6 @@ import {isHermesError, UsageError} from '../../protocol/errors.ts';
 import {aliasEntries, resolveAlias} from '../aliases.ts';
 import {configuredProvider} from '../configured.ts';
 import {defaultModelOf, providerEntries} from '../entries.ts';
-import {isObject} from '../json.ts';
 import {findProvider, unknownProvider} from '../open-model.ts';
 import {modelSettings} from '../settings.ts';
 import {normalName, vendorNamed} from '../vendors.ts';

@@ -1,7 +1,8 @@
 import type {CompletionUsage} from 'openai/resources/completions';
+import {isObject} from '../../kit/objects.ts';
 import type {Usage} from '../../protocol/messages.ts';
 import type {Draft, Emit, ReplyReader} from '../adapter.ts';
-import {count, isObject, type JsonObject, objectsIn} from '../json.ts';
+import {count, type JsonObject, objectsIn} from '../json.ts';
 import {ThinkTagSplitter} from './think-tags.ts';
 import {addFragment, type OpenCall, toCall} from './tool-calls.ts';
 

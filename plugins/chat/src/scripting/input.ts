@@ -1,6 +1,6 @@
 import {closeSync, openSync, readSync} from 'node:fs';
 import {type Image, type JsonSchema, UsageError} from 'hermes/kit';
-import {decodeText, errorCode, errorMessage} from 'hermes/shared';
+import {decodeText, errorCode, errorMessage, isObject} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {checkedImage} from '../input/image.ts';
 import type {Prompt} from './script.ts';
@@ -82,6 +82,6 @@ export function readOutputSchema(path: string): JsonSchema {
   } catch (error) {
     throw new UsageError('invalid_schema', `--output-schema ${path} is not JSON: ${errorMessage(error)}`);
   }
-  if (typeof schema === 'object' && schema !== null && !Array.isArray(schema)) return schema as JsonSchema;
+  if (isObject(schema)) return schema as JsonSchema;
   throw new UsageError('invalid_schema', `--output-schema ${path} must hold a JSON Schema, which is an object.`);
 }

@@ -1,6 +1,6 @@
 import {statSync} from 'node:fs';
 import {inert, readTextIfExists, UsageError} from 'hermes/kit';
-import {errorMessage, oneLine} from 'hermes/shared';
+import {errorMessage, isObject, oneLine} from 'hermes/shared';
 import {CORE_SCHEMA, load, mergeTag} from 'js-yaml';
 import {SPINNER_FRAMES} from '../render/spinner.ts';
 import {DEFAULT_SKIN, type Skin} from './default-skin.ts';
@@ -12,9 +12,6 @@ const IGNORED_KEYS = ['colors.voice_status_bg', 'colors.selection_bg'];
 
 /** Returns the value to use, or throws what is wrong with it. */
 type Check = (value: unknown, key: string) => unknown;
-
-const isSection = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function text(value: unknown, key: string): string {
   if (value === null) throw new Error(`${key} is empty. Put its value in quotes, since # starts a comment`);
@@ -49,7 +46,7 @@ function spinnerValue(value: unknown, key: string) {
 
 function inherit(data: unknown, unknownKeys: string[]): Skin {
   function merge(base: object, value: unknown, section: string, check: Check) {
-    if (value !== null && !isSection(value)) throw new Error(`${section || 'The file'} must hold "key: value" lines`);
+    if (value !== null && !isObject(value)) throw new Error(`${section || 'The file'} must hold "key: value" lines`);
     const merged: Record<string, unknown> = {...base};
     for (const [written, entry] of Object.entries(value ?? {})) {
       const name = section === 'tool_emojis' ? written : written.toLowerCase();

@@ -1,11 +1,11 @@
 import {type Client, type QuestionEvent, type RuntimeEvent, UsageError} from 'hermes/kit';
-import {allowedAnswers, checkAnswer} from 'hermes/shared';
+import {allowedAnswers, checkAnswer, isObject} from 'hermes/shared';
 import {rpcError} from '../errors.ts';
 import {MAX_UNREAD_BYTES} from '../limits.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {EventNames, ownFields} from './events.ts';
 import {callMethod} from './methods.ts';
-import {type Fields, isFields, Peer} from './peer.ts';
+import {type Fields, Peer} from './peer.ts';
 
 export interface Transport {
   write(text: string): void;
@@ -109,7 +109,7 @@ export class Connection {
 
 function answerIn(result: unknown, field: string): string | null {
   if (result === undefined || result === null) return null;
-  const answer = isFields(result) ? result[field] : undefined;
+  const answer = isObject(result) ? result[field] : undefined;
   if (answer === null || typeof answer === 'string') return answer;
   throw new UsageError('invalid_answer', `The result must be an object whose "${field}" is a string or null.`);
 }

@@ -1,9 +1,8 @@
 import {randomUUID} from 'node:crypto';
 import {setImmediate} from 'node:timers/promises';
 import {type SlashCommandInfo, type SlashOutcome, UsageError} from 'hermes/kit';
-import {oneLine} from 'hermes/shared';
+import {isObject, oneLine} from 'hermes/shared';
 import {type Caller, type Method, openSession, optionalText, refuseForeign, text} from './call.ts';
-import {isFields} from './peer.ts';
 import {sessionMethods} from './session-methods.ts';
 
 /** Waits only for the refusals that come at once, such as for a busy session. A later one becomes an event. */
@@ -94,12 +93,12 @@ const METHODS: Record<string, Method> = {
 
 /** Any method without an entry above goes to the runtime as it is, a plugin's included. */
 export async function callMethod(caller: Caller, method: string, params: unknown): Promise<unknown> {
-  const fields = isFields(params) ? params : {};
+  const fields = isObject(params) ? params : {};
   for (const id of [fields.session_id, fields.parent_session_id, fields.follows_session_id]) {
     if (typeof id === 'string') refuseForeign(id, caller.client);
   }
   const handle = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
   if (!handle) return caller.runtime.request(method, params);
-  if (!isFields(params)) throw new UsageError('invalid_params', `${method} takes its parameters by name.`);
+  if (!isObject(params)) throw new UsageError('invalid_params', `${method} takes its parameters by name.`);
   return handle(params, caller);
 }

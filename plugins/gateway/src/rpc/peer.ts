@@ -1,5 +1,5 @@
 import {HermesError, requestExcess, UsageError} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {errorMessage, isObject} from 'hermes/shared';
 import {rpcError} from '../errors.ts';
 import {MAX_OPEN_REQUESTS} from '../limits.ts';
 
@@ -14,8 +14,6 @@ export interface PeerHandlers {
   mask(text: string): string;
 }
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isId = (value: unknown): value is Id => value === null || typeof value === 'string' || Number.isFinite(value);
 const invalid = (reason: string) => new UsageError('invalid_request', `Invalid request: ${reason}.`);
 
@@ -78,7 +76,7 @@ export class Peer {
   }
 
   async #answerOne(message: unknown): Promise<string | undefined> {
-    if (!isFields(message)) return this.#failure(null, invalid('it must be an object'));
+    if (!isObject(message)) return this.#failure(null, invalid('it must be an object'));
     const id = isId(message.id) ? message.id : null;
     if (message.method === undefined && ('result' in message || 'error' in message)) {
       this.#handlers.replied(id, message.result);

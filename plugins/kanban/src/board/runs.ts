@@ -1,6 +1,6 @@
 import {hostname} from 'node:os';
 import {HermesError, jsonExcess} from 'hermes/kit';
-import {shorten} from 'hermes/shared';
+import {isObject, shorten} from 'hermes/shared';
 import {type Expression, type SqlBool, sql} from 'kysely';
 import {type Board, staleRun, type Transaction} from './board.ts';
 import {invalid, optionalText, storable} from './fields.ts';
@@ -17,7 +17,7 @@ export interface Handoff {
 }
 
 export function handoffColumns({summary, metadata}: Handoff): {summary?: string | null; metadata?: string | null} {
-  if (metadata !== undefined && (typeof metadata !== 'object' || !metadata || Array.isArray(metadata))) {
+  if (metadata !== undefined && !isObject(metadata)) {
     throw invalid('The metadata must be a JSON object.');
   }
   const excess = jsonExcess(metadata);

@@ -1,5 +1,5 @@
 import {jsonExcess, UsageError} from 'hermes/kit';
-import {errorMessage, isHermesError, oneLine} from 'hermes/shared';
+import {errorMessage, isHermesError, isObject, oneLine} from 'hermes/shared';
 import {checkFields, invalid, type TaskFields} from '../board/fields.ts';
 import type {TaskRow} from '../board/model.ts';
 import {type Columns, columnsOf, HISTORY_COLUMNS, plain, TASK_COLUMNS} from './columns.ts';
@@ -30,9 +30,6 @@ export function badEntry(where: string, error: unknown): UsageError {
     suggestion: `${advice}Nothing was imported.`,
   });
 }
-
-const isObject = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const notJson = (where: string, error: unknown) =>
   badEntry(where, invalid(`It is not JSON: ${oneLine(errorMessage(error), 200)}.`));

@@ -1,4 +1,5 @@
 import type {JsonSchema} from 'hermes/kit';
+import {isObject} from 'hermes/shared';
 
 /** Whitespace is bounded, or a small model may write it for ever. */
 const BASE_RULES = String.raw`
@@ -17,9 +18,6 @@ value ::= object | array | string | number | boolean | null`;
 
 /** llama.cpp unrolls a counted repetition, and refuses a long one. */
 const MOST_REPETITIONS = 200;
-
-const isSchema = (value: unknown): value is JsonSchema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** GBNF's strings have the escapes that JSON needs for JSON's own text. */
 const literal = (value: unknown) => JSON.stringify(JSON.stringify(value));
@@ -51,14 +49,14 @@ export function grammarFor(root: JsonSchema): string {
   }
 
   function visit(schema: unknown): string {
-    if (!isSchema(schema)) return 'value';
+    if (!isObject(schema)) return 'value';
     if (typeof schema.$ref === 'string') return reference(schema.$ref);
     if ('const' in schema) return literal(schema.const);
     if (Array.isArray(schema.enum) && schema.enum.length > 0) return either(schema.enum.map(literal));
     const type = schema.type ?? (schema.properties ? 'object' : schema.items ? 'array' : undefined);
     const options = schema.anyOf ?? schema.oneOf;
     if (!schema.properties && Array.isArray(options) && options.length > 0) {
-      return either(options.map((option) => visit(isSchema(option) ? {type, ...option} : option)));
+      return either(options.map((option) => visit(isObject(option) ? {type, ...option} : option)));
     }
     if (!type && Array.isArray(schema.allOf) && schema.allOf.length === 1) return visit(schema.allOf[0]);
     return either([type].flat().map((name) => typed(name, schema)));
@@ -90,10 +88,10 @@ export function grammarFor(root: JsonSchema): string {
 
   function object({properties, required, additionalProperties}: JsonSchema): string {
     const needed: unknown[] = Array.isArray(required) ? required : [];
-    const declared = isSchema(properties) ? properties : {};
+    const declared = isObject(properties) ? properties : {};
     const names = [...new Set([...Object.keys(declared), ...needed.map(String)])];
     if (names.length === 0) {
-      const isClosed = additionalProperties === false || (isSchema(properties) && !additionalProperties);
+      const isClosed = additionalProperties === false || (isObject(properties) && !additionalProperties);
       return list('{', define(`string ":" " "? ${visit(additionalProperties)}`), '}', [0, isClosed ? 0 : undefined]);
     }
     // Built from the last property back: `later` follows a property, and `first` has none before it.

@@ -1,5 +1,5 @@
 import {UsageError} from 'hermes/kit';
-import {errorMessage, oneLine} from 'hermes/shared';
+import {errorMessage, isObject, oneLine} from 'hermes/shared';
 import {FAILSAFE_SCHEMA, load} from 'js-yaml';
 
 export const MAX_DOCUMENT_BYTES = 2 ** 20;
@@ -19,10 +19,8 @@ export interface Metadata extends Partial<Record<(typeof CONDITIONS)[number], st
 
 type Fields = Record<string, unknown>;
 
-const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const fieldsOf = (value: unknown): Fields =>
-  Object.fromEntries(Object.entries(isFields(value) ? value : {}).map(([key, item]) => [key.toLowerCase(), item]));
+  Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key.toLowerCase(), item]));
 const textOf = (value: unknown, length = 1024) => (typeof value === 'string' && oneLine(value, length)) || undefined;
 const itemsOf = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : typeof value === 'string' ? value.split(',') : [];
@@ -68,7 +66,7 @@ function readHeader(header: string): Fields {
   } catch (error) {
     throw new Error(`its front matter is not valid YAML: ${errorMessage(error).split('\n')[0]}`);
   }
-  if (!isFields(data)) throw new Error('its front matter is not made of "key: value" lines');
+  if (!isObject(data)) throw new Error('its front matter is not made of "key: value" lines');
   return fieldsOf(data);
 }
 
@@ -92,7 +90,7 @@ export function parseDocument(text: string, folderName: string): Metadata {
   if (!description) throw new Error('it has neither a description nor instructions');
   if (!name) throw new Error('it has no name');
   const variables = itemsOf(fields.required_environment_variables).flatMap((item) => {
-    const variable = textOf(isFields(item) ? item.name : item, 128);
+    const variable = textOf(isObject(item) ? item.name : item, 128);
     return variable ? [{name: variable, prompt: textOf(fieldsOf(item).prompt, 200)}] : [];
   });
   return {

@@ -1,6 +1,6 @@
 import {join} from 'node:path';
 import {HermesError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage, requireLasting} from 'hermes/shared';
+import {errorMessage, isObject, requireLasting} from 'hermes/shared';
 import type {Library} from './library.ts';
 
 /** An entry of `.usage.json`. Fields that other programs add are kept. */
@@ -50,7 +50,7 @@ export async function locked<T>(library: Library, action: () => T | Promise<T>):
 export function readJson<T extends object>(path: string): Partial<T> {
   try {
     const data = JSON.parse(readTextIfExists(path)?.trim() || '{}');
-    if (typeof data !== 'object' || data === null || Array.isArray(data)) throw new Error('it is not a JSON object');
+    if (!isObject(data)) throw new Error('it is not a JSON object');
     return data;
   } catch (error) {
     throw new HermesError('damaged_record', `Cannot read ${path}: ${errorMessage(error)}.`, {
@@ -61,8 +61,7 @@ export function readJson<T extends object>(path: string): Partial<T> {
 
 export const writeJson = (path: string, data: unknown) => writeFileAtomic(path, `${JSON.stringify(data, null, 2)}\n`);
 
-const mapOf = <T>(record: object) =>
-  new Map<string, T>(Object.entries(record).filter(([, value]) => typeof value === 'object' && value !== null));
+const mapOf = <T>(record: object) => new Map<string, T>(Object.entries(record).filter(([, value]) => isObject(value)));
 
 export const readUsage = (library: Library) => mapOf<Usage>(readJson(usagePath(library)));
 export const writeUsage = (library: Library, usage: Map<string, Usage>) =>

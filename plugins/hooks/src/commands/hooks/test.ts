@@ -1,7 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {HermesCommand, readTextIfExists, UsageError} from 'hermes/kit';
-import {ExitCode, errorMessage} from 'hermes/shared';
-import {isSection} from '../../config.ts';
+import {ExitCode, errorMessage, isObject} from 'hermes/shared';
 import {appliesTo} from '../../dispatcher.ts';
 import {eventName, triggerOf} from '../../events.ts';
 import {executeHook, explain, failed, type HookRun} from '../../execute.ts';
@@ -60,15 +59,15 @@ function withPayload(sample: HookInput, path: string): HookInput {
     const text = readTextIfExists(path);
     if (text === undefined) throw new Error('there is no such file');
     const given: unknown = JSON.parse(text);
-    if (!isSection(given)) throw new Error('it must hold a JSON object');
+    if (!isObject(given)) throw new Error('it must hold a JSON object');
     const {args, extra, ...rest} = given;
     const fields = (isTop: boolean) =>
       Object.fromEntries(Object.entries(rest).filter(([key]) => key in sample === isTop));
     return {
       ...sample,
-      ...(isSection(args) && {tool_input: args}),
+      ...(isObject(args) && {tool_input: args}),
       ...fields(true),
-      extra: {...sample.extra, ...fields(false), ...(isSection(extra) && extra)},
+      extra: {...sample.extra, ...fields(false), ...(isObject(extra) && extra)},
     };
   } catch (error) {
     throw new UsageError('invalid_payload', `Cannot use ${path}: ${errorMessage(error)}.`);
