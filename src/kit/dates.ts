@@ -1,5 +1,6 @@
 import {readlinkSync} from 'node:fs';
 import {UsageError} from '../protocol/errors.ts';
+import {parseDuration} from './durations.ts';
 import type {Profile} from './profile.ts';
 import {defineSettings} from './settings.ts';
 
@@ -207,13 +208,13 @@ const namedDay: Reader = (text, {today, zone}) => {
 };
 
 const relative: Reader = (text, {now, today, zone}) => {
-  const [, amount, unit] =
-    text.match(/^(?:in |\+)?(\d+|an? ) ?(minute|min|hour|day|week|month|year|mo|[mhdwy])s?$/) ?? [];
+  const span = text.replace(/^(in |\+)/, '');
+  const duration = parseDuration(span);
+  if (duration?.days !== undefined) return daysLater(zone, today, duration.days);
+  if (duration) return new Date(now.getTime() + duration.ms);
+  const [, amount, unit] = span.match(/^(\d+|an? ) ?(month|year|mo|y)s?$/) ?? [];
   if (!amount || !unit) return undefined;
-  if (unit === 'm') throw ambiguous(text, '"m" could be minutes or months');
   const count = amount.startsWith('a') ? 1 : Number(amount);
-  if (/^(mi|h)/.test(unit)) return new Date(now.getTime() + count * (unit[0] === 'h' ? 3_600_000 : 60_000));
-  if (/^[dw]/.test(unit)) return daysLater(zone, today, count * (unit[0] === 'w' ? 7 : 1));
   const month = today.getUTCMonth() + 1 + count * (unit[0] === 'y' ? 12 : 1);
   return endOfDay(
     zone,

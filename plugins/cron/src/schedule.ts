@@ -1,6 +1,6 @@
 import {Cron} from 'croner';
 import {UsageError} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {errorMessage, parseDuration} from 'hermes/shared';
 
 /** In the shape of Hermes Agent's jobs file. */
 export type Schedule = {display: string} & (
@@ -10,8 +10,6 @@ export type Schedule = {display: string} & (
 );
 
 const MINUTE_MS = 60_000;
-const UNIT_MINUTES: Record<string, number> = {m: 1, h: 60, d: 1440, w: 10_080};
-const DURATION = /^(?:(\d{1,6}) ?)?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$/;
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const DAY_GROUPS: Record<string, string> = {day: '*', daily: '*', weekday: '1-5', weekend: '0,6'};
 
@@ -21,14 +19,12 @@ function invalid(text: string, reason: string): UsageError {
   });
 }
 
-function minutesIn(text: string): number | undefined {
-  let minutes = 0;
-  for (const part of text.split(/(?<=[a-z]) ?(?=\d)/)) {
-    const [, count = '1', unit] = part.match(DURATION) ?? [];
-    if (!unit) return undefined;
-    minutes += Number(count) * (UNIT_MINUTES[unit.charAt(0)] ?? 0);
-  }
-  return minutes || undefined;
+/** The `hour` of `every hour` is one. Jobs are stored, and run, by the minute. */
+function minutesIn(text: string, typed: string): number | undefined {
+  const duration = parseDuration(text) ?? parseDuration(`1 ${text}`);
+  if (!duration?.ms) return undefined;
+  if (duration.ms % MINUTE_MS) throw invalid(typed, 'a schedule counts in whole minutes');
+  return duration.ms / MINUTE_MS;
 }
 
 /** `mondays`, `weekday` or `mon-fri`, as values of a cron field; -1 for what is no day. */
@@ -65,9 +61,9 @@ function read(typed: string, now: Date, timezone: string): Schedule {
   const text = display.toLowerCase();
   const repeated = text.replace(/^every /, '');
   const period = repeated.replace(/^(hour|week)ly$/, '$1').replace(/^daily$/, 'day');
-  const minutes = minutesIn(period);
+  const minutes = minutesIn(period, typed);
   if (minutes) return {kind: 'interval', minutes, display: `every ${period}`};
-  const delay = text.startsWith('in ') ? minutesIn(text.slice(3)) : undefined;
+  const delay = text.startsWith('in ') ? minutesIn(text.slice(3), typed) : undefined;
   if (delay)
     return {kind: 'once', run_at: new Date(now.getTime() + delay * MINUTE_MS).toISOString(), display: `once ${text}`};
 

@@ -35,7 +35,6 @@ test.each([
   ['03/04/2027', '2027-03-04 or 2027-04-03'],
   ['next friday', '2027-04-02 or 2027-04-09'],
   ['3/4/27', 'which number is the day'],
-  ['2m', 'minutes or months'],
 ])('"%s" is refused with its readings', (text, reason) => expect(() => read(text)).toThrow(reason));
 
 test.each(['2027-02-29', '2027-13-01', '31 April', '2027-03-01 24:30', 'soon', '', 'in 99999999999 days'])(

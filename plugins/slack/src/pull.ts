@@ -1,5 +1,5 @@
 import {UsageError} from 'hermes/kit';
-import {oneLine, parseDeadline, type TimeZone} from 'hermes/shared';
+import {oneLine, parseDeadline, parseDuration, type TimeZone} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {type Content, textOf} from './message-text.ts';
@@ -7,7 +7,6 @@ import {namesOf} from './names.ts';
 import {mentionedIds, plainText} from './plain-text.ts';
 
 const PAGE_SIZE = 200;
-const UNIT_MS = {m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000};
 
 /** The fields of Slack's messages that are used here. */
 interface Posted extends Content {
@@ -43,9 +42,8 @@ interface Range {
 /** A span back from now, the start of a local day, a local or ISO time, or a message's ts. */
 export function parseSince(given: string, now: Date, zone: TimeZone): Date {
   const text = given.trim().toLowerCase();
-  const [, count, unit] =
-    text.match(/^(\d{1,6}) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?$/) ?? [];
-  if (unit) return new Date(now.getTime() - Number(count) * UNIT_MS[unit[0] as keyof typeof UNIT_MS]);
+  const span = parseDuration(text.replace(/ ago$/, ''));
+  if (span) return new Date(now.getTime() - span.ms);
   if (/^\d{10}(\.\d+)?$/.test(text)) return new Date(Number(text) * 1000);
   const daysBack = ['today', 'yesterday'].indexOf(text);
   if (daysBack >= 0) return zone.startOfDay(now, -daysBack);

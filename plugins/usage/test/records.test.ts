@@ -118,6 +118,6 @@ test.each([
   ['2026-12', '2026-12-01'],
 ])('--since %s starts on %s', (text, day) => expect(zone.format(parseSince(text, NOW, zone), 'day')).toBe(day));
 
-test.each(['2027-02-30', '01/02/2027', '2026', '0d', '-1d', '3m', ''])('--since %j is refused', (text) => {
+test.each(['2027-02-30', '01/02/2027', '2026', '0d', '-1d', '3mo', ''])('--since %j is refused', (text) => {
   expect(() => parseSince(text, NOW, zone)).toThrow('is not a time');
 });

@@ -1,19 +1,12 @@
-import {oneLine, parseDeadline, type TimeZone} from 'hermes/shared';
+import {oneLine, parseDeadline, parseDuration, type TimeZone} from 'hermes/shared';
 import {invalid} from './fields.ts';
 
 const UNITS = {second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800};
 const SHOWN_UNITS = ['day', 'hour', 'minute'] as const;
 
-function secondsOf(text: string): number | undefined {
-  const [, count, word = ''] = /^(\d{1,9}(?:\.\d+)?) ?([a-z]*)$/.exec(text) ?? [];
-  const stem = word.replace(/(?<=..)s$/, '');
-  const unit = Object.entries(UNITS).find(([name]) => name.startsWith(stem));
-  return count && unit ? Math.round(Number(count) * unit[1]) : undefined;
-}
-
 /** Seconds, from `90`, `90s`, `30m`, `2h` or `1d`. */
-export function parseDuration(text: string): number {
-  const seconds = secondsOf(text.trim().toLowerCase());
+export function parseSeconds(text: string): number {
+  const seconds = Math.round((parseDuration(text, {bareUnit: 's'})?.ms ?? 0) / 1000);
   if (seconds) return seconds;
   throw invalid(`"${oneLine(text, 40)}" is not a length of time.`, 'Write it like 90s, 30m, 2h or 1d.');
 }

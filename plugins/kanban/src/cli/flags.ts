@@ -3,7 +3,7 @@ import type {TimeZone} from 'hermes/shared';
 import {invalid, parseWorkspace, type TaskFields, type Workspace} from '../board/fields.ts';
 import {STATUSES} from '../board/model.ts';
 import {SORT_ORDERS, type TaskFilter} from '../board/queries.ts';
-import {parseDue, parseDuration} from '../board/time.ts';
+import {parseDue, parseSeconds} from '../board/time.ts';
 
 const WORKER = {helpGroup: 'WORKER'};
 
@@ -44,7 +44,7 @@ export function fieldsOf(
     model_override: flags.model,
     branch_name: flags.branch,
     max_retries: flags['max-retries'],
-    max_runtime_seconds: ifGiven(flags['max-runtime'], (text) => (text === 'none' ? null : parseDuration(text))),
+    max_runtime_seconds: ifGiven(flags['max-runtime'], (text) => (text === 'none' ? null : parseSeconds(text))),
     workspace: ifGiven(flags.workspace, (text) => parseWorkspace(text, process.cwd())),
   };
 }

@@ -13,7 +13,7 @@ export default class Usage extends HermesCommand {
   static override flags = {
     by: Flags.string({summary: 'What each row stands for.', options: Object.keys(GROUPINGS), default: 'model'}),
     since: Flags.string({
-      summary: 'A date, a span (12h, 7d, 2w), today, month or all.',
+      summary: 'A date, a span (12h, 7d, 2w), today, month or all. 1d is since midnight.',
       default: '30d',
       helpValue: 'WHEN',
     }),

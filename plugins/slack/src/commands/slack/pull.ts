@@ -12,7 +12,10 @@ export default class SlackPull extends SlackCommand {
   ];
   static override args = {channel: channelArg};
   static override flags = {
-    since: Flags.string({summary: 'From this time on, such as 2h, 3d, yesterday or 2027-03-01.', helpValue: 'TIME'}),
+    since: Flags.string({
+      summary: 'From this time on, such as 2h, 3d, yesterday or 2027-03-01. 1d is 24 hours.',
+      helpValue: 'TIME',
+    }),
     limit: Flags.integer({summary: 'The most messages: 100 by default, and all with --since.', helpValue: 'N', min: 1}),
     thread: threadFlag,
   };
