@@ -30,3 +30,13 @@ export function parseDuration(text: string, {bareUnit}: {bareUnit?: Unit} = {}):
   if (ms > LONGEST_MS) return undefined;
   return {ms, days: isInDays && ms % UNIT_MS.d === 0 ? ms / UNIT_MS.d : undefined};
 }
+
+const SHOWN_UNITS = ['d', 'h', 'm', 's'] as const;
+
+/** `12s`, `3m 12s`, `1h 5m` or `2d`: the largest unit that fits and the next, or when `coarse` the largest alone. */
+export function formatDuration(ms: number, {coarse = false} = {}): string {
+  const [large = 's', small] = SHOWN_UNITS.filter((unit) => UNIT_MS[unit] <= ms);
+  const whole = `${Math.max(0, Math.floor(ms / UNIT_MS[large]))}${large}`;
+  const rest = small && !coarse ? Math.floor((ms % UNIT_MS[large]) / UNIT_MS[small]) : 0;
+  return rest ? `${whole} ${rest}${small}` : whole;
+}

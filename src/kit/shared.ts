@@ -16,7 +16,7 @@ export {sessionBusy} from '../protocol/results.ts';
 export {type Holder, isAlive, liveHolder, newClaim, thisProcess} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
-export {parseDuration} from './durations.ts';
+export {formatDuration, parseDuration} from './durations.ts';
 export {editFile} from './editor.ts';
 export {decodeText, detectEncoding, encoderLike, streamDecoder} from './encoding.ts';
 export {findEphemeralState, requireLasting} from './ephemeral.ts';

@@ -1,4 +1,5 @@
 import type {TimeZone} from '../kit/dates.ts';
+import {formatDuration} from '../kit/durations.ts';
 import {oneLine} from '../kit/text.ts';
 import {ProviderError, type ProviderFailure} from '../protocol/errors.ts';
 import type {Target} from './adapter.ts';
@@ -52,8 +53,8 @@ function resetTime(delayMs: number | undefined, zone: TimeZone): string {
   const moment = new Date(Date.now() + (delayMs ?? 0));
   if (!delayMs || Number.isNaN(moment.getTime())) return '';
   const seconds = Math.ceil(delayMs / 1000);
-  if (seconds < 60) return ` It asks for a wait of ${seconds} s.`;
-  const wait = seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+  const wait = formatDuration(seconds * 1000);
+  if (seconds < 60) return ` It asks for a wait of ${wait}.`;
   return ` The limit resets in ${wait}, at ${zone.format(moment)}.`;
 }
 

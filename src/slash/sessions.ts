@@ -1,4 +1,5 @@
 import type {OpenOptions, SessionHandle} from '../kit/client.ts';
+import {formatDuration} from '../kit/durations.ts';
 import {requireLasting} from '../kit/ephemeral.ts';
 import {oneLine, plural} from '../kit/text.ts';
 import {errorCode} from '../protocol/errors.ts';
@@ -34,9 +35,8 @@ export async function savedTitle({api, handle}: Context): Promise<string | null>
 }
 
 function ageOf(time: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 60) return minutes < 1 ? 'just now' : `${minutes}m ago`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+  const ms = Date.now() - Date.parse(time);
+  return ms < 60_000 ? 'just now' : `${formatDuration(ms, {coarse: true})} ago`;
 }
 
 const nameOf = ({title, preview, id}: SessionInfo) => oneLine(title ?? (preview || id), 60);

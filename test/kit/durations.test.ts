@@ -4,6 +4,7 @@ import {parseSeconds} from '../../plugins/kanban/src/board/time.ts';
 import {parseSince as slackSince} from '../../plugins/slack/src/pull.ts';
 import {parseSince as usageSince} from '../../plugins/usage/src/since.ts';
 import {parseDeadline, TimeZone} from '../../src/kit/dates.ts';
+import {formatDuration} from '../../src/kit/durations.ts';
 
 const now = new Date('2027-03-01T15:00Z');
 const zone = new TimeZone('UTC');
@@ -38,4 +39,15 @@ test('a day, and a number alone, keep the meaning that each command gives them',
   expect(parseDeadline('1d', now, zone)).toEqual(new Date('2027-03-02T23:59:59Z'));
   expect([READERS.kanban('90'), READERS.usage('2')]).toEqual([1.5, 39 * 60]);
   expect(() => READERS.cron('every 90s')).toThrow('whole minutes');
+});
+
+test.each([
+  [-5, '0s', '0s'],
+  [59.9, '59s', '59s'],
+  [192, '3m 12s', '3m'],
+  [3600, '1h', '1h'],
+  [3959, '1h 5m', '1h'],
+  [108_000, '1d 6h', '1d'],
+])('%d seconds are shown as %s', (seconds, shown, coarse) => {
+  expect([formatDuration(seconds * 1000), formatDuration(seconds * 1000, {coarse: true})]).toEqual([shown, coarse]);
 });

@@ -22,7 +22,7 @@ describe('kinds of failure', () => {
     [
       'rate_limit',
       1,
-      /resets in 10 min, at \d{4}-\d\d-\d\d \d\d:\d\d\./,
+      /resets in 10m, at \d{4}-\d\d-\d\d \d\d:\d\d\./,
       refusal(429, 'Slow down', {headers: {'retry-after': '600'}}),
     ],
     [

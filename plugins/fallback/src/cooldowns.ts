@@ -2,6 +2,7 @@ import {existsSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
 import type {ProviderError} from 'hermes/shared';
+import {formatDuration} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 export interface Cooldown {
@@ -77,7 +78,7 @@ export class Cooldowns {
 
 export function describeCooldown({until, code}: Cooldown): string {
   const seconds = Math.ceil((until - Date.now()) / 1000);
-  const left = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+  const left = formatDuration(seconds * 1000);
   return `cooling down for ${left} more (${code.replace('_', ' ')})`;
 }
 

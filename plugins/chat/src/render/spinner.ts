@@ -1,6 +1,5 @@
-import {oneLine} from 'hermes/shared';
+import {formatDuration, oneLine} from 'hermes/shared';
 import type {Theme} from '../skins/theme.ts';
-import {formatDuration} from './format.ts';
 import {truncate, visibleWidth} from './wrap.ts';
 
 /** Each code point is a frame. */

@@ -1,6 +1,6 @@
-import {oneLine} from 'hermes/shared';
+import {formatDuration, oneLine} from 'hermes/shared';
 import type {ColorKey, Theme} from '../skins/index.ts';
-import {formatCost, formatDuration, formatTokens} from './format.ts';
+import {formatCost, formatTokens} from './format.ts';
 import {truncate, visibleWidth} from './wrap.ts';
 
 export interface StatusState {
@@ -21,6 +21,7 @@ export interface StatusState {
 
 const MEDIUM = 52;
 const WIDE = 76;
+const HOUR_MS = 3_600_000;
 const BAR_CELLS = 10;
 const SHORTEST_MODEL = 14;
 
@@ -51,7 +52,7 @@ export function statusBar(state: StatusState, theme: Theme, width: number): stri
         hasTokens && `in:${formatTokens(inputTokens)} out:${formatTokens(outputTokens)}`,
         isWide && typeof costUsd === 'number' && formatCost(costUsd),
         isWide && compressions && `${compressions}× compressed`,
-        formatDuration(state.elapsedMs, {coarse: width < MEDIUM}),
+        formatDuration(state.elapsedMs, {coarse: width < MEDIUM && state.elapsedMs < HOUR_MS}),
       ].filter(Boolean),
     ].join(theme.paint('status_bar_dim', ' · '));
 

@@ -1,8 +1,5 @@
-import {oneLine, parseDeadline, parseDuration, type TimeZone} from 'hermes/shared';
+import {formatDuration, oneLine, parseDeadline, parseDuration, type TimeZone} from 'hermes/shared';
 import {invalid} from './fields.ts';
-
-const UNITS = {second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800};
-const SHOWN_UNITS = ['day', 'hour', 'minute'] as const;
 
 /** Seconds, from `90`, `90s`, `30m`, `2h` or `1d`. */
 export function parseSeconds(text: string): number {
@@ -21,8 +18,5 @@ export const formatTime = (seconds: number, zone: TimeZone) => zone.format(secon
 
 export const formatDue = (seconds: number, zone: TimeZone) => formatTime(seconds, zone).replace(' 23:59', '');
 
-/** In the largest unit that fits, such as `3h`. */
-export function formatSpan(seconds: number): string {
-  const unit = SHOWN_UNITS.find((name) => UNITS[name] <= seconds) ?? 'second';
-  return `${Math.floor(seconds / UNITS[unit])}${unit[0]}`;
-}
+/** The board keeps its times in seconds. */
+export const formatSpan = (seconds: number) => formatDuration(seconds * 1000);
