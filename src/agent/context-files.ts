@@ -1,5 +1,6 @@
 import {existsSync, readdirSync, statSync} from 'node:fs';
 import {join, relative} from 'node:path';
+import {formatBytes} from '../kit/amounts.ts';
 import {isInside, readTextIfExists, resolveLinks} from '../kit/files.ts';
 import {projectFolders} from '../kit/project.ts';
 import {errorMessage} from '../protocol/errors.ts';
@@ -29,7 +30,7 @@ export function readInstructions(path: string, warn: (text: string) => void): st
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
     if (!stats?.isFile()) return undefined;
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1e6} MB`);
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${formatBytes(MAX_FILE_BYTES)}`);
     return readTextIfExists(path)?.trim() || undefined;
   } catch (error) {
     warn(`${path} is left out of the prompt: ${errorMessage(error)}`);

@@ -17,8 +17,8 @@ import {
 import {homedir} from 'node:os';
 import {basename, dirname, isAbsolute, join, relative, sep} from 'node:path';
 import {errorCode, HermesError} from '../protocol/errors.ts';
+import {formatBytes} from './amounts.ts';
 import {decodeText} from './encoding.ts';
-import {groupDigits} from './text.ts';
 
 const isMissing = (error: unknown) => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 
@@ -40,7 +40,7 @@ export function readTextIfExists(path: string): string | undefined {
 /** The same, for a file that should be small: one of more than `maxBytes` is an error, and is not read. */
 export function readSmallText(path: string, maxBytes = 5_000_000): string | undefined {
   if (existsSync(path) && statSync(path).size > maxBytes) {
-    throw new HermesError('file_too_large', `${path} is larger than ${groupDigits(maxBytes)} bytes.`, {
+    throw new HermesError('file_too_large', `${path} is larger than ${formatBytes(maxBytes)}.`, {
       suggestion: 'Shorten it in an editor.',
     });
   }

@@ -2,7 +2,6 @@ import type {AccountLimit, Model, ModelAccess, ModelChoice, Price} from '../prot
 import type {Choice} from '../protocol/questions.ts';
 import type {Profile} from './profile.ts';
 import {defineSettings} from './settings.ts';
-import {groupDigits} from './text.ts';
 
 export const smallModelSettings = defineSettings({
   isSmall: {
@@ -108,12 +107,4 @@ export function withGenerate(
     },
     generate,
   };
-}
-
-/** Cents for large amounts, and enough digits that a small one does not look like nothing. */
-export function formatUsd(amount: number): string {
-  const decimals = amount > 0 && amount < 1 ? Math.min(20, 2 - Math.floor(Math.log10(amount))) : 2;
-  const [whole = '', fraction = ''] = amount.toFixed(decimals).split('.');
-  const digits = fraction.replace(/0+$/, '');
-  return `$${groupDigits(Number(whole))}${digits && `.${digits.padEnd(2, '0')}`}`;
 }

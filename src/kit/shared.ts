@@ -13,6 +13,7 @@ export {
 export {noUsage, toTokenCounts} from '../protocol/messages.ts';
 export {APPROVAL_CHOICES, PERMISSION_MODES} from '../protocol/permissions.ts';
 export {sessionBusy} from '../protocol/results.ts';
+export {formatBytes, formatUsd} from './amounts.ts';
 export {type Holder, isAlive, liveHolder, newClaim, thisProcess} from './claims.ts';
 export {formatDeadline, parseDeadline, TimeZone, timeZoneOf} from './dates.ts';
 export {describeDenial, explainDenial, isUnchosenDenial} from './denials.ts';
@@ -42,7 +43,7 @@ export {shortPluginName} from './plugins.ts';
 export {gitRoot, projectFolders} from './project.ts';
 export {lazy, unlessAborted} from './promises.ts';
 export {canAsk} from './prompts.ts';
-export {formatUsd, smallModelSettings, withGenerate} from './providers.ts';
+export {smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
 export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';

@@ -1,3 +1,4 @@
+import {formatBytes} from '../kit/amounts.ts';
 import {groupDigits} from '../kit/text.ts';
 import {ProviderError} from '../protocol/errors.ts';
 import type {Draft, Emit} from './adapter.ts';
@@ -37,7 +38,7 @@ export function limitStream(read: ResponseBody): ResponseBody {
   return (take) =>
     read((text) => {
       length += text.length;
-      if (length > MAX_STREAM_LENGTH) throw tooLong(`${MAX_STREAM_LENGTH / 2 ** 20} MiB`);
+      if (length > MAX_STREAM_LENGTH) throw tooLong(`${formatBytes(MAX_STREAM_LENGTH, {binary: true})}`);
       return take(text);
     });
 }

@@ -1,3 +1,4 @@
+import {formatUsd} from '../kit/amounts.ts';
 import {aboutOf, columns, groupBy, helpSections, usageOf} from '../kit/slash-text.ts';
 import {groupDigits, plural} from '../kit/text.ts';
 import {type Handler, leaveToClient} from './handler.ts';
@@ -35,7 +36,7 @@ export const infoHandlers = {
       ['Permissions', session.permissions],
       ['Agent', `${session.running ? 'working' : 'idle'}${tasks ? `, ${plural(tasks, 'background task')}` : ''}`],
       ['Tokens', `${tokens.estimated ? 'about ' : ''}${totals}, ${plural(api_calls, 'model call')}`],
-      ['Cost', cost_usd === null ? 'no price known' : `$${cost_usd.toFixed(4)}`],
+      ['Cost', cost_usd === null ? 'no price known' : formatUsd(cost_usd)],
     ]);
   },
 

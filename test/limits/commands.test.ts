@@ -55,7 +55,7 @@ test('a memory file over 5 MB is left out of the prompt, and left as it is', asy
   note('USER.md', 5_000_000);
   const path = note('MEMORY.md', 5_000_001);
   const server = await box.model([{calls: [{name: 'memory', args: {action: 'remove', old_text: 'In'}}]}, 'ok']);
-  expect((await box.run(['-z', 'hi'])).stderr).toContain(`${path} is larger than 5,000,000 bytes`);
+  expect((await box.run(['-z', 'hi'])).stderr).toContain(`${path} is larger than 5 MB`);
   expect(server.requests[0].raw.match(/In \w+\.md/g)).toEqual(['In USER.md']);
   expect(server.requests[1].toolResults[0]).toContain('is larger than');
   expect(box.read(path)).toHaveLength(5_000_001);

@@ -3,7 +3,7 @@ import {join} from 'node:path';
 import {calcPrice, findProvider} from '@pydantic/genai-prices';
 import {expect, test} from 'vitest';
 import {openProfile} from '../../src/config/profile.ts';
-import {formatUsd} from '../../src/kit/providers.ts';
+import {formatUsd} from '../../src/kit/amounts.ts';
 import {noUsage} from '../../src/protocol/messages.ts';
 import {lookUpFacts} from '../../src/providers/catalog/price-data.ts';
 import {costOf} from '../../src/providers/catalog/prices.ts';

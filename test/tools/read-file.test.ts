@@ -80,7 +80,7 @@ test('a folder is listed, and what cannot be read says why', async () => {
   execFileSync('mkfifo', [join(bench.work, 'fifo')]);
   expect(await bench.text('read_file', {path: '.'})).toBe('fifo\nprogram\nsrc/');
   for (const [args, reason] of [
-    [{path: 'program'}, 'program is a binary file (18 bytes)'],
+    [{path: 'program'}, 'program is a binary file (18 B)'],
     [{path: 'made/up/program'}, 'The working folder has one: call again with the path program'],
     [{path: 'fifo'}, 'fifo is a named pipe'],
     [{path: '/dev/null'}, 'is a device'],

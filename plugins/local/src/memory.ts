@@ -1,5 +1,6 @@
 import {totalmem} from 'node:os';
-import {HermesError, loadDownloads} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {formatBytes} from 'hermes/shared';
 import {localSettings} from './settings.ts';
 
 /** Node, the vocabulary and llama.cpp's working space. */
@@ -9,7 +10,6 @@ const OVERHEAD = 0.5e9;
 export async function requireMemory(name: string, bytes: number): Promise<void> {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
   if (bytes + OVERHEAD <= memory) return;
-  const {formatBytes} = await loadDownloads();
   const message = `${name} needs ${formatBytes(bytes + OVERHEAD)} of memory, and this machine has ${formatBytes(memory)}.`;
   throw new HermesError('not_enough_memory', message, {
     suggestion: `Choose a smaller model from \`hermes local list\`, or lower ${localSettings.contextLength.key}.`,

@@ -1,5 +1,6 @@
 import {existsSync, rmSync} from 'node:fs';
 import {type Download, type FetchOptions, loadDownloads, type Profile, UsageError} from 'hermes/kit';
+import {formatBytes} from 'hermes/shared';
 import type {Blueprint} from './convert/blueprint.ts';
 
 /** The name of the converted file, in the repository's folder. */
@@ -18,7 +19,7 @@ export async function repositoryDownload(
   repository: string,
   {bytes, admit}: RepositoryOptions,
 ): Promise<Download> {
-  const {formatBytes, hubFile, progressLines, readHubText, requireRoom} = await loadDownloads();
+  const {hubFile, progressLines, readHubText, requireRoom} = await loadDownloads();
   const {path} = hubFile(profile, {repository, file: CONVERTED});
   let known: {blueprint: Blueprint; shards: Download[]} | undefined;
 

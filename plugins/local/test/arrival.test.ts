@@ -92,7 +92,7 @@ test('the hub hears nothing until the user agrees', async () => {
   ]) {
     expect(await box.run(args)).toMatchObject({
       code: args[0] === 'local' ? 2 : 1,
-      stderr: expect.stringMatching(/6\.2 GB.*--yes/s),
+      stderr: expect.stringMatching(/6\.\d+ GB.*--yes/s),
     });
   }
   await box.json(['local', 'list']);
@@ -103,7 +103,7 @@ test.each([
   ['an unknown architecture', {model_type: 'mamba'}, {}, /architecture is mamba, and only llama and smollm3/],
   ['scaled rotary positions', {rope_scaling: {factor: 8}}, {}, /rope_scaling in its config.json/],
   ['too little memory', {num_hidden_layers: 1e8}, {}, /needs [\d.]+ GB of memory, and this machine has [\d.]+ GB/],
-  ['too little disk', {}, {'model-2.safetensors': {claimedBytes: 1e15}}, /needs 1000000.0 GB of disk, and .* is free/],
+  ['too little disk', {}, {'model-2.safetensors': {claimedBytes: 1e15}}, /needs 1 PB of disk, and .* is free/],
   ['no chat template', {}, {'tokenizer_config.json': '{}'}, /no chat template/],
   ['a damaged config', {}, {'config.json': '<html>'}, /config.json is not JSON/],
 ])('%s is refused before any weights are fetched', async (_, config, files, message) => {

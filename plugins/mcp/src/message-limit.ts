@@ -1,5 +1,7 @@
+import {formatBytes} from 'hermes/shared';
+
 export const MAX_MESSAGE_BYTES = 50_000_000;
-export const TOO_LARGE = `it sent a message of more than ${MAX_MESSAGE_BYTES / 1e6} MB`;
+export const TOO_LARGE = `it sent a message of more than ${formatBytes(MAX_MESSAGE_BYTES)}`;
 
 /** A `fetch` whose bodies break off at a message that is too large. The SDK would read on without end. */
 export function limitedFetch(onExcess: () => void): typeof fetch {

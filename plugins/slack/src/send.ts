@@ -2,7 +2,7 @@ import {readFileSync, statSync} from 'node:fs';
 import {basename} from 'node:path';
 import {stripVTControlCharacters} from 'node:util';
 import {HermesError, UsageError} from 'hermes/kit';
-import {decodeText, describeError, errorCode, errorMessage, plural} from 'hermes/shared';
+import {decodeText, describeError, errorCode, errorMessage, formatBytes, plural} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
 import {toMrkdwn} from './mrkdwn.ts';
@@ -29,7 +29,7 @@ export function readUpload(path: string): Upload {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size === 0) throw new Error('it is empty');
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1e6} MB`);
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${formatBytes(MAX_FILE_BYTES)}`);
     return {filename: basename(path), file: readFileSync(path)};
   } catch (error) {
     const reason = errorCode(error) === 'ENOENT' ? 'it does not exist' : errorMessage(error);

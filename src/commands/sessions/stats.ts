@@ -1,4 +1,5 @@
 import {statSync} from 'node:fs';
+import {formatBytes} from '../../kit/amounts.ts';
 import {formatTable} from '../../kit/table.ts';
 import {SessionsCommand} from '../../store/cli/sessions-command.ts';
 import type {SessionTotals} from '../../store/session-stats.ts';
@@ -24,7 +25,7 @@ export default class SessionsStats extends SessionsCommand {
     ];
     const rows = [...stats.by_source.map((totals) => row(totals.source, totals)), row('Total', stats)];
     this.log(await formatTable(['Source', 'Sessions', 'Messages', 'Tool calls', 'Tokens in', 'Tokens out'], rows));
-    if (bytes > 0) this.log(`\n${store.path}: ${(bytes / 2 ** 20).toFixed(1)} MiB`);
+    if (bytes > 0) this.log(`\n${store.path}: ${formatBytes(bytes)}`);
     return {...stats, path: store.path, size_bytes: bytes};
   }
 }

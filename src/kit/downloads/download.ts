@@ -1,6 +1,7 @@
 import {existsSync, statfsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {HermesError} from '../../protocol/errors.ts';
+import {formatBytes} from '../amounts.ts';
 import type {Profile} from '../profile.ts';
 
 export interface FetchOptions {
@@ -27,12 +28,6 @@ export interface Download {
 
 /** All profiles share it. */
 export const downloadsFolder = ({root}: Pick<Profile, 'root'>) => join(root, 'downloads');
-
-/** In decimal units, as hubs and registries give sizes. */
-export function formatBytes(bytes: number): string {
-  if (bytes >= 999.5e6) return `${(bytes / 1e9).toFixed(1)} GB`;
-  return bytes >= 999.5e3 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
-}
 
 /** Throws unless the disk that will hold `path` has room. `what` is the subject of the message. */
 export function requireRoom(what: string, path: string, needed: number): void {

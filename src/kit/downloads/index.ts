@@ -1,3 +1,4 @@
+export {formatBytes} from '../amounts.ts';
 export * from './addresses.ts';
 export * from './download.ts';
 export * from './files.ts';

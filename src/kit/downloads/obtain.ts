@@ -1,11 +1,12 @@
 import {setTimeout} from 'node:timers/promises';
 import {errorCode, HermesError, UsageError} from '../../protocol/errors.ts';
+import {formatBytes} from '../amounts.ts';
 import {requireLasting} from '../ephemeral.ts';
 import {withFileLock} from '../lock.ts';
 import type {Profile} from '../profile.ts';
 import {ask, canAsk} from '../prompts.ts';
 import type {PluginSession} from '../session.ts';
-import {type Download, downloadsFolder, formatBytes, requireRoom} from './download.ts';
+import {type Download, downloadsFolder, requireRoom} from './download.ts';
 import {downloadSettings} from './settings.ts';
 
 export interface ObtainOptions {

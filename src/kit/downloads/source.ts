@@ -1,10 +1,11 @@
 import type {IncomingMessage} from 'node:http';
 import {HermesError} from '../../protocol/errors.ts';
+import {formatBytes} from '../amounts.ts';
 import {decodeText} from '../encoding.ts';
 import type {Profile} from '../profile.ts';
 import {readAtMost} from '../streams.ts';
 import {backOffMs, pause, retryAfterMs} from '../timers.ts';
-import {type FetchOptions, formatBytes} from './download.ts';
+import type {FetchOptions} from './download.ts';
 import {type GetOptions, httpGet} from './request.ts';
 
 /** A file on a model hub. */

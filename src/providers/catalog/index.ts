@@ -1,13 +1,7 @@
+import {formatUsd} from '../../kit/amounts.ts';
 import {isObject} from '../../kit/objects.ts';
 import type {Profile} from '../../kit/profile.ts';
-import {
-  type CatalogProvider,
-  formatUsd,
-  type ListedModel,
-  type ModelCatalog,
-  type NamedModel,
-  type ProviderDefinition,
-} from '../../kit/providers.ts';
+import type {CatalogProvider, ListedModel, ModelCatalog, NamedModel, ProviderDefinition} from '../../kit/providers.ts';
 import {groupDigits} from '../../kit/text.ts';
 import {isHermesError, UsageError} from '../../protocol/errors.ts';
 import {aliasEntries, resolveAlias} from '../aliases.ts';

@@ -2,7 +2,6 @@ import {accessSync, constants, existsSync, readdirSync, readFileSync, type Stats
 import {open} from 'node:fs/promises';
 import {basename, dirname, join, relative} from 'node:path';
 import {isInside, writeFileAtomic} from '../../kit/files.ts';
-import {groupDigits} from '../../kit/text.ts';
 import {errorCode, errorMessage, HermesError} from '../../protocol/errors.ts';
 import {similarityTo} from './similarity.ts';
 
@@ -26,9 +25,6 @@ export function shortPath(path: string, cwd: string): string {
   const way = isInside(cwd, path) ? relative(cwd, path) || '.' : path;
   return way.startsWith('~') ? `./${way}` : way;
 }
-
-export const formatSize = (bytes: number): string =>
-  bytes < 1e6 ? `${groupDigits(bytes)} bytes` : `${Number((bytes / 1e6).toFixed(2))} MB`;
 
 export type FileStats = Pick<Stats, 'size' | 'isDirectory'>;
 

@@ -1,10 +1,11 @@
 import {createTwoFilesPatch, FILE_HEADERS_ONLY} from 'diff';
+import {formatBytes} from '../../kit/amounts.ts';
 import {decodeText, detectEncoding, encoderLike} from '../../kit/encoding.ts';
 import {head, lineEnding, plural} from '../../kit/text.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {countMasks} from '../masking.ts';
-import {type FileEntry, formatSize} from './disk.ts';
+import type {FileEntry} from './disk.ts';
 import {openEntry} from './open-entry.ts';
 import {replaceText} from './replace.ts';
 import {findUnseen, markPatched, markSeen, type Unseen} from './seen.ts';
@@ -49,7 +50,7 @@ function requireFile(entry: FileEntry, path: string): FileEntry {
 /** Throws for a file that is missing, binary or too large. */
 function loadText(entry: FileEntry) {
   const refusal = (reason: string) => new HermesError('not_editable', `Nothing was changed: ${entry.name} ${reason}.`);
-  if (entry.existing().size > MAX_EDITED_BYTES) throw refusal(`is over ${formatSize(MAX_EDITED_BYTES)}`);
+  if (entry.existing().size > MAX_EDITED_BYTES) throw refusal(`is over ${formatBytes(MAX_EDITED_BYTES)}`);
   const bytes = entry.read();
   const encoding = detectEncoding(bytes);
   const text = decodeText(bytes, encoding);
@@ -126,7 +127,7 @@ function diffOf({entry, before, after, bytes}: Change, {mask}: ToolContext): str
   const options = {context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY};
   const isDiffable = Math.max(before.length, after.length) <= LONGEST_DIFFED_TEXT;
   const diff = isDiffable && createTwoFilesPatch(oldName, entry.name, before, after, undefined, undefined, options);
-  if (!diff) return `--- ${oldName}\n+++ ${entry.name}\n[No diff: the file becomes ${formatSize(bytes.length)}.]\n`;
+  if (!diff) return `--- ${oldName}\n+++ ${entry.name}\n[No diff: the file becomes ${formatBytes(bytes.length)}.]\n`;
   const masked = mask(diff).toWellFormed();
   return masked.length > LONGEST_DIFF ? `${head(masked, LONGEST_DIFF)}\n[The diff is cut here.]\n` : masked;
 }

@@ -1,10 +1,11 @@
+import {formatBytes} from '../../kit/amounts.ts';
 import {decodeText, detectEncoding} from '../../kit/encoding.ts';
 import {imageFrom, imageType, MAX_IMAGE_BYTES} from '../../kit/images.ts';
 import {head, plural} from '../../kit/text.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {MASK_MARGIN, maskBeforeCut} from '../masking.ts';
-import {type FileEntry, formatSize} from './disk.ts';
+import type {FileEntry} from './disk.ts';
 import {type Line, LineSplitter} from './lines.ts';
 import {openEntry} from './open-entry.ts';
 import {fitting, NOTE_ROOM, pageOf} from './paging.ts';
@@ -105,16 +106,16 @@ function rangesOf(lineNumbers: number[]): LineRange[] {
 function textEncoding(entry: FileEntry, start: Buffer) {
   const encoding = detectEncoding(start);
   if (!isBinary(decodeText(start, encoding))) return encoding;
-  throw new HermesError('binary_file', `${entry.name} is a binary file (${formatSize(entry.existing().size)}).`);
+  throw new HermesError('binary_file', `${entry.name} is a binary file (${formatBytes(entry.existing().size)}).`);
 }
 
 function readImage(entry: FileEntry, size: number): ToolOutput {
   if (size > MAX_IMAGE_BYTES) {
-    const message = `${entry.name} is an image of ${formatSize(size)}, and the limit is ${formatSize(MAX_IMAGE_BYTES)}.`;
+    const message = `${entry.name} is an image of ${formatBytes(size)}, and the limit is ${formatBytes(MAX_IMAGE_BYTES)}.`;
     throw new HermesError('image_too_large', `${message} Make a smaller copy and read that.`);
   }
   const image = imageFrom(entry.read());
-  return {content: `[${entry.name}: an image of ${formatSize(size)}]`, images: image ? [image] : []};
+  return {content: `[${entry.name}: an image of ${formatBytes(size)}]`, images: image ? [image] : []};
 }
 
 function maskLines(lines: Line[], {mask}: ToolContext): string[] {

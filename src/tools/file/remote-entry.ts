@@ -1,10 +1,11 @@
 import {dirname} from 'node:path';
+import {formatBytes} from '../../kit/amounts.ts';
 import {runProcess} from '../../kit/process.ts';
 import {oneLine, shellQuote} from '../../kit/text.ts';
 import type {ToolContext} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import type {RemoteBackend} from '../terminal/backends/backend.ts';
-import {type FileEntry, type FileStats, formatSize} from './disk.ts';
+import type {FileEntry, FileStats} from './disk.ts';
 
 const MAX_BYTES = 20_000_000;
 const TIMEOUT_MS = 120_000;
@@ -56,7 +57,10 @@ elif [ -e ${quoted} ]; then echo "not a regular file" >&2; exit 1; else echo "${
     kind === 'missing' ? undefined : {size: Number(size), isDirectory: () => kind === 'folder'};
   const read = () => {
     if (Number(size) <= MAX_BYTES) return body;
-    throw new HermesError('too_large', `${name} is over ${formatSize(MAX_BYTES)}. Read parts of it with the terminal.`);
+    throw new HermesError(
+      'too_large',
+      `${name} is over ${formatBytes(MAX_BYTES)}. Read parts of it with the terminal.`,
+    );
   };
   return {
     path,

@@ -2,7 +2,7 @@ import {readdirSync, readFileSync, type Stats, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {type Image, UsageError} from 'hermes/kit';
-import {decodeText, errorMessage, expandHome, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
+import {decodeText, errorMessage, expandHome, formatBytes, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import {checkedImage} from './image.ts';
 
 /** About 64,000 tokens. The agent can search a larger file and read parts of it. */
@@ -86,7 +86,7 @@ function readContent(path: string): string | Image {
   if (!stats.isFile()) throw new Error('it is not a regular file.');
   if (isImageName(path)) return readImageFile(path, '/');
   if (stats.size > MAX_TEXT_BYTES) {
-    throw new Error(`it is larger than ${MAX_TEXT_BYTES / 1000} KB. The agent can still read parts of it.`);
+    throw new Error(`it is larger than ${formatBytes(MAX_TEXT_BYTES)}. The agent can still read parts of it.`);
   }
   const bytes = readFileSync(path);
   const content = imageFrom(bytes) ?? decodeText(bytes).replace(/\r\n?/g, '\n');

@@ -4,5 +4,3 @@ export function formatTokens(count: number): string {
   const [value, unit] = count < 999_500 ? [count / 1e3, 'k'] : [count / 1e6, 'M'];
   return `${Number(value.toFixed(value < 10 ? 1 : 0))}${unit}`;
 }
-
-export const formatCost = (usd: number) => (usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`);

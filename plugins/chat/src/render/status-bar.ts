@@ -1,6 +1,6 @@
-import {formatDuration, oneLine} from 'hermes/shared';
+import {formatDuration, formatUsd, oneLine} from 'hermes/shared';
 import type {ColorKey, Theme} from '../skins/index.ts';
-import {formatCost, formatTokens} from './format.ts';
+import {formatTokens} from './format.ts';
 import {truncate, visibleWidth} from './wrap.ts';
 
 export interface StatusState {
@@ -50,7 +50,7 @@ export function statusBar(state: StatusState, theme: Theme, width: number): stri
         mode && theme.paint('status_bar_warn', oneLine(mode, 20)),
         width >= MEDIUM && contextPart(state, theme, hasBar),
         hasTokens && `in:${formatTokens(inputTokens)} out:${formatTokens(outputTokens)}`,
-        isWide && typeof costUsd === 'number' && formatCost(costUsd),
+        isWide && typeof costUsd === 'number' && formatUsd(costUsd),
         isWide && compressions && `${compressions}× compressed`,
         formatDuration(state.elapsedMs, {coarse: width < MEDIUM && state.elapsedMs < HOUR_MS}),
       ].filter(Boolean),

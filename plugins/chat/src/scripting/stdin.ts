@@ -1,14 +1,14 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
 import {readAtMost, UsageError} from 'hermes/kit';
-import {detectEncoding, streamDecoder} from 'hermes/shared';
+import {detectEncoding, formatBytes, streamDecoder} from 'hermes/shared';
 import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;
 const EXPLAIN_AFTER_MS = 3000;
 
 export function tooLarge(what: string): UsageError {
-  return new UsageError('input_too_large', `${what} is larger than ${MAX_INPUT_BYTES / 1e6} MB.`, {
+  return new UsageError('input_too_large', `${what} is larger than ${formatBytes(MAX_INPUT_BYTES)}.`, {
     suggestion: 'Name the file in the prompt instead; the agent can search it and read parts of it.',
   });
 }

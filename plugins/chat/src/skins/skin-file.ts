@@ -1,6 +1,6 @@
 import {statSync} from 'node:fs';
 import {inert, readTextIfExists, UsageError} from 'hermes/kit';
-import {errorMessage, isObject, oneLine} from 'hermes/shared';
+import {errorMessage, formatBytes, isObject, oneLine} from 'hermes/shared';
 import {CORE_SCHEMA, load, mergeTag} from 'js-yaml';
 import {SPINNER_FRAMES} from '../render/spinner.ts';
 import {DEFAULT_SKIN, type Skin} from './default-skin.ts';
@@ -68,7 +68,7 @@ function inherit(data: unknown, unknownKeys: string[]): Skin {
 function readYaml(path: string): unknown {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error('It is not a file');
-  if (stats.size > MAX_BYTES) throw new Error(`It is larger than ${MAX_BYTES / 1000} KB`);
+  if (stats.size > MAX_BYTES) throw new Error(`It is larger than ${formatBytes(MAX_BYTES)}`);
   // Text pasted from a web page is indented with no-break spaces.
   const pasted = (readTextIfExists(path) ?? '').replaceAll('\u00a0', ' ');
   const source = pasted.replace(/^(\s*)```\w*(.*\n)```\s*$/s, '$1$2');

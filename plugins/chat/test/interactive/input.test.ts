@@ -66,7 +66,7 @@ test('a mention reads a file however it was saved, and says why one is left out'
   expect(readMentions('Ask @alice or me@wide.txt about @wide.txt, @big.log @a.bin', box.work)).toEqual({
     attachments: [{name: 'wide.txt', text: 'é\nb'}],
     images: [],
-    problems: [expect.stringMatching(/big\.log.*256 KB/), expect.stringMatching(/a\.bin.*binary/)],
+    problems: [expect.stringMatching(/big\.log.*256 kB/), expect.stringMatching(/a\.bin.*binary/)],
   });
 });
 

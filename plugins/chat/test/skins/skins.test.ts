@@ -65,7 +65,7 @@ test.each([
   ['spinner:\n  style: comet', 'spinner.style must be one of dots'],
   ['- a', 'The file must hold'],
   ['name: a\n b: c', '(2:'],
-  ['#'.repeat(100_001), 'larger than 100 KB'],
+  ['#'.repeat(100_001), 'larger than 100 kB'],
 ])('bad skin %# names its file and fault, and falls back', (content, fault) => {
   const {theme, warnings, path} = load(content);
   expect(theme.name).toBe('default');

@@ -1,6 +1,6 @@
 import type {ContentBlock, SessionUpdate} from '@agentclientprotocol/sdk/unstable';
 import {type Image, type Message, type Prompt, type RuntimeEvent, UsageError} from 'hermes/kit';
-import {explainDenial, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
+import {explainDenial, formatBytes, imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ToolCalls} from './tool-calls.ts';
 
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';
@@ -14,7 +14,7 @@ const refusal = (message: string) => new UsageError('invalid_params', message);
 
 function imageOf(base64: string, name: string): Image {
   const bytes = Buffer.from(base64, 'base64');
-  if (bytes.length > MAX_IMAGE_BYTES) throw refusal(`${name} is larger than ${MAX_IMAGE_BYTES / 1e6} MB.`);
+  if (bytes.length > MAX_IMAGE_BYTES) throw refusal(`${name} is larger than ${formatBytes(MAX_IMAGE_BYTES)}.`);
   const image = imageFrom(bytes);
   if (image) return image;
   throw refusal(`${name} is neither text nor a PNG, JPEG, GIF or WebP image.`);

@@ -1,6 +1,7 @@
 import {Readable} from 'node:stream';
 import {MessageTooLargeError, ndJsonStream} from '@agentclientprotocol/sdk/unstable';
 import {HermesError, inert, UsageError} from 'hermes/kit';
+import {formatBytes} from 'hermes/shared';
 import {MAX_MESSAGE_BYTES, MAX_UNREAD_BYTES, slowReader} from '../limits.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {Editor} from './editor.ts';
@@ -25,6 +26,9 @@ export async function serveAcp(options: ServeOptions, signal: AbortSignal): Prom
   const {reason} = connection.signal;
   if (reason instanceof HermesError) throw reason;
   if (reason instanceof MessageTooLargeError) {
-    throw new UsageError('input_too_large', `The editor sent a message of more than ${MAX_MESSAGE_BYTES / 1e6} MB.`);
+    throw new UsageError(
+      'input_too_large',
+      `The editor sent a message of more than ${formatBytes(MAX_MESSAGE_BYTES)}.`,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import {addAbortSignal} from 'node:stream';
 import {setImmediate} from 'node:timers/promises';
+import {formatBytes} from 'hermes/shared';
 import {MAX_MESSAGE_BYTES, slowReader} from '../limits.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {Connection} from './connection.ts';
@@ -16,7 +17,7 @@ export async function serveStdio(options: ServeOptions, signal: AbortSignal): Pr
   addAbortSignal(dropped.signal, stdin);
   try {
     for await (const line of linesOf(addAbortSignal(signal, stdin), MAX_MESSAGE_BYTES)) {
-      if (line === TOO_LONG) connection.peer.refuse(`the line is longer than ${MAX_MESSAGE_BYTES / 1e6} MB`);
+      if (line === TOO_LONG) connection.peer.refuse(`the line is longer than ${formatBytes(MAX_MESSAGE_BYTES)}`);
       // Trimming also removes a byte order mark.
       else if (line.trim()) connection.peer.receive(line.trim());
       // Quick requests finish before the next is read, so a long pipeline never counts as too many.

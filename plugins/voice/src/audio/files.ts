@@ -2,7 +2,7 @@ import {readFile, stat, writeFile} from 'node:fs/promises';
 import {extname, resolve} from 'node:path';
 import {addAbortSignal} from 'node:stream';
 import {type Audio, HermesError, readAtMost, UsageError, writeFileAtomic} from 'hermes/kit';
-import {errorCode, errorMessage} from 'hermes/shared';
+import {errorCode, errorMessage, formatBytes} from 'hermes/shared';
 import {resample, SPEECH_RATE, samplesOf, secondsOf} from './pcm.ts';
 import {complaintOf, isInstalled, type Machine, run, withTemporaryFile} from './programs.ts';
 import {decodeWav, encodeWav} from './wav.ts';
@@ -33,7 +33,7 @@ export async function readStdin(signal: AbortSignal, limit = LARGEST_READ): Prom
     Promise.reject(signal.reason ?? error),
   );
   if (bytes) return bytes;
-  throw new UsageError('input_too_large', `The input on stdin is larger than ${limit / 1e6} MB.`);
+  throw new UsageError('input_too_large', `The input on stdin is larger than ${formatBytes(limit)}.`);
 }
 
 async function convert(machine: Machine, path: string, name: string, signal: AbortSignal): Promise<Audio> {

@@ -1,6 +1,6 @@
 import type {IncomingMessage} from 'node:http';
 import {HermesError, type PluginApi, readAtMost, UsageError} from 'hermes/kit';
-import {backOffMs, errorCode, errorMessage, loadProxy, oneLine, pause, retryAfterMs} from 'hermes/shared';
+import {backOffMs, errorCode, errorMessage, formatBytes, loadProxy, oneLine, pause, retryAfterMs} from 'hermes/shared';
 import {SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
 
@@ -77,7 +77,7 @@ async function exchange(account: Account, endpoint: Endpoint, type: string, body
       outgoing.on('error', reject).end(body);
     });
     const answer = await readAtMost(response, MAX_ANSWER_BYTES);
-    if (!answer) throw new Error(`it sent more than ${MAX_ANSWER_BYTES / 2 ** 20} MiB`);
+    if (!answer) throw new Error(`it sent more than ${formatBytes(MAX_ANSWER_BYTES, {binary: true})}`);
     return {status: response.statusCode ?? 0, wait: response.headers['retry-after'], answer};
   } catch (cause) {
     signal.throwIfAborted();

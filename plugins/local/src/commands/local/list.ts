@@ -1,4 +1,5 @@
-import {formatTable, HermesCommand, loadDownloads} from 'hermes/kit';
+import {formatTable, HermesCommand} from 'hermes/kit';
+import {formatBytes} from 'hermes/shared';
 import {candidates} from '../../arrival.ts';
 import {openDaemon} from '../../models.ts';
 import {describeModel, modelNames} from '../../shelf.ts';
@@ -10,7 +11,6 @@ export default class LocalList extends HermesCommand {
   async run() {
     await this.parse(LocalList);
     const api = await this.host.api();
-    const {formatBytes} = await loadDownloads();
     const running = await (await openDaemon(api)).tell('status');
     const [preferred] = await candidates(api.profile, undefined);
     const described = await Promise.all(

@@ -1,5 +1,6 @@
 import {Args} from '@oclif/core';
-import {HermesCommand, loadDownloads, UsageError} from 'hermes/kit';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {formatBytes} from 'hermes/shared';
 import {openDaemon} from '../../models.ts';
 import {planModel} from '../../plan.ts';
 import {deleteStored} from '../../shelf.ts';
@@ -21,7 +22,7 @@ export default class LocalRemove extends HermesCommand {
       });
     }
     if ((await daemon.tell('status'))?.path === plan.engine.path) await daemon.tell('stop');
-    this.log(`Removed ${model}, which freed ${(await loadDownloads()).formatBytes(freed)}.`);
+    this.log(`Removed ${model}, which freed ${formatBytes(freed)}.`);
     return {name: model, freed_bytes: freed};
   }
 }
