@@ -49,7 +49,6 @@ export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';
 export {
   aboutOf,
-  columns,
   helpSections,
   NOTHING_YET,
   requireArgument,
@@ -57,6 +56,7 @@ export {
   tookBack,
   usageOf,
 } from './slash-text.ts';
+export {alignColumns} from './table.ts';
 export {
   groupDigits,
   head,

@@ -1,21 +1,12 @@
 import {UsageError} from '../protocol/errors.ts';
 import type {SlashCommandInfo} from '../protocol/slash.ts';
 import {oneLine} from './text.ts';
-import {displayWidth} from './width.ts';
 
 const CATEGORY_ORDER = ['Session', 'Configuration', 'Tools & Skills', 'Info'];
 
 export const NOTHING_YET = 'Nothing has been said in this session yet.';
 
 export const tookBack = (text: string) => `Took back "${oneLine(text, 50)}". Changes to files stay.`;
-
-/** Labels with their values lined up beside them. */
-export function columns(rows: readonly (readonly [string, string])[]): string {
-  const width = Math.max(...rows.map(([label]) => displayWidth(label)));
-  return rows
-    .map(([label, value]) => `${label}${' '.repeat(width - displayWidth(label))}  ${value}`.trimEnd())
-    .join('\n');
-}
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

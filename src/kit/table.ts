@@ -23,15 +23,32 @@ const BORDERS = [
 /** The library's layout takes quadratic time, so a long table is made of short ones. */
 const ROWS_AT_ONCE = 10;
 
+/** The library is slow for thousands of rows, so it gets a long table only when a cell has several lines. */
+const LONG_TABLE_ROWS = 200;
+
+const widthOf = (cell = '') =>
+  cell.includes('\n') ? Math.max(...cell.split('\n').map(displayWidth)) : displayWidth(cell);
+const columnWidths = (rows: readonly (readonly string[])[]) =>
+  (rows[0] ?? []).map((_, column) => rows.reduce((width, row) => Math.max(width, widthOf(row[column])), 1));
+
+/** Rows without headings, such as labels beside their values. Only the last cell of a row may have several lines. */
+export function alignColumns(rows: readonly (readonly string[])[]): string {
+  const widths = columnWidths(rows.map((row) => row.slice(0, -1)));
+  const pad = (cell: string, column: number) =>
+    cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - displayWidth(cell)));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
 /** Aligned columns without borders, so that `grep` and `awk` can read them too. Cells are made inert. */
 export async function formatTable(headings: readonly string[], rows: readonly Cell[][]): Promise<string> {
-  const {default: Table} = await import('cli-table3');
   const cells = [headings.map((heading) => heading.toUpperCase()), ...rows].map((row) =>
     row.map((cell) => inert(String(cell ?? '')).replaceAll('\t', ' ')),
   );
-  const widthOf = (cell = '') => Math.max(...cell.split('\n').map(displayWidth));
+  if (rows.length > LONG_TABLE_ROWS && !cells.some((row) => row.some((cell) => cell.includes('\n'))))
+    return alignColumns(cells);
+  const {default: Table} = await import('cli-table3');
   const options = {
-    colWidths: headings.map((_, column) => cells.reduce((width, row) => Math.max(width, widthOf(row[column])), 1)),
+    colWidths: columnWidths(cells),
     chars: {...Object.fromEntries(BORDERS.map((border) => [border, ''])), middle: '  '},
     style: {head: [], border: [], 'padding-left': 0, 'padding-right': 0},
   };

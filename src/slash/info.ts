@@ -1,5 +1,6 @@
 import {formatUsd} from '../kit/amounts.ts';
-import {aboutOf, columns, groupBy, helpSections, usageOf} from '../kit/slash-text.ts';
+import {aboutOf, groupBy, helpSections, usageOf} from '../kit/slash-text.ts';
+import {alignColumns} from '../kit/table.ts';
 import {groupDigits, plural} from '../kit/text.ts';
 import {type Handler, leaveToClient} from './handler.ts';
 import {savedTitle} from './sessions.ts';
@@ -17,7 +18,8 @@ export const infoHandlers = {
     const {api, client, handle} = context;
     const {commands} = await api.runtime.request('commands.catalog', {session_id: handle.id, client});
     const sections = helpSections(commands, word).map(
-      ([category, listed]) => `${category}\n${columns(listed.map((command) => [usageOf(command), aboutOf(command)]))}`,
+      ([category, listed]) =>
+        `${category}\n${alignColumns(listed.map((command) => [usageOf(command), aboutOf(command)]))}`,
     );
     return sections.join('\n\n') || `No command mentions "${word}".`;
   },
@@ -29,7 +31,7 @@ export const infoHandlers = {
     const {tokens, api_calls, cost_usd} = await handle.usage();
     const tasks = [...state.background.values()].filter((owner) => owner === session_id).length;
     const totals = `${count(tokens.input_tokens)} in, ${count(tokens.output_tokens)} out`;
-    return columns([
+    return alignColumns([
       ['Session', title ? `${session_id} (${title})` : session_id],
       ['Model', `${session.model} (${session.provider})`],
       ['Folder', session.cwd],
@@ -53,6 +55,6 @@ export const infoHandlers = {
       ...members.map((part) => row(`  ${part.name}`, tokensOf([part]))),
     ]);
     const share = context_window ? ` of ${count(context_window)} (${count((total / context_window) * 100)}%)` : '';
-    return `${columns(rows)}\n\nAbout ${count(total)} tokens${share}, at four characters a token.`;
+    return `${alignColumns(rows)}\n\nAbout ${count(total)} tokens${share}, at four characters a token.`;
   },
 } satisfies Record<string, Handler>;

@@ -1,4 +1,5 @@
-import {columns, groupBy, requireArgument, requireChoice} from '../kit/slash-text.ts';
+import {groupBy, requireArgument, requireChoice} from '../kit/slash-text.ts';
+import {alignColumns} from '../kit/table.ts';
 import {UsageError} from '../protocol/errors.ts';
 import {type Handler, leaveToClient} from './handler.ts';
 
@@ -15,7 +16,7 @@ export const setupHandlers = {
   },
 
   profile: (_, {api: {profile}}) =>
-    columns([
+    alignColumns([
       ['Profile', profile.name],
       ['Folder', profile.home],
     ]),
@@ -30,7 +31,7 @@ export const setupHandlers = {
         const mark = tools.some(({active}) => active) ? '●' : '○';
         return [`${mark} ${toolset}`, tools.map(({name}) => name).join(', ')] as const;
       });
-      return rows.length > 0 ? columns(rows) : 'There are no tools.';
+      return rows.length > 0 ? alignColumns(rows) : 'There are no tools.';
     }
     const enables = requireChoice(verb, ['enable', 'disable'], 'subcommand') === 'enable';
     requireArgument(given.join(''), `/tools ${verb} TOOLSET`);
@@ -47,7 +48,7 @@ export const setupHandlers = {
   },
 
   plugins: (_, {config}) =>
-    columns(
+    alignColumns(
       config
         .getPluginsList()
         .filter(({isRoot}) => !isRoot)

@@ -1,6 +1,6 @@
 import type {Config} from '@oclif/core';
 import type {PluginApi, PluginSession} from 'hermes/kit';
-import {columns, plural} from 'hermes/shared';
+import {alignColumns, plural} from 'hermes/shared';
 import {chatSettings} from '../settings.ts';
 
 const SECRET_KEY = /key|token$|secret|passw|auth|headers|^env$/i;
@@ -15,7 +15,7 @@ export function showConfig(key: string, {profile, mask}: PluginApi, session: Plu
     return mask(`${key}: ${JSON.stringify(shown, withoutSecrets, 2)}`);
   }
   const {busyMode, showReasoning, toolProgress, clarifyTimeout} = chatSettings;
-  const rows = columns([
+  const rows = alignColumns([
     ['File', profile.configPath],
     ['Model', `${session.model} (${session.provider})`],
     ['Toolsets', session.toolsets.join(', ')],
@@ -34,7 +34,7 @@ export function debugReport(
   const {TERM = '?', TERM_PROGRAM = '', COLORTERM = ''} = process.env;
   const size = `${process.stderr.columns}×${process.stderr.rows}`;
   const plugins = config.getPluginsList().filter(({type}) => type !== 'core');
-  const report = columns([
+  const report = alignColumns([
     ['Hermes', config.userAgent],
     ['Terminal', [TERM, TERM_PROGRAM, COLORTERM, size].filter(Boolean).join(' ')],
     ['Profile', `${api.profile.name} (${api.profile.home})`],

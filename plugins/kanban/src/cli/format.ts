@@ -1,13 +1,13 @@
-import {type Cell, inert} from 'hermes/kit';
-import {displayWidth, oneLine, type TimeZone} from 'hermes/shared';
+import {type Cell, formatTable} from 'hermes/kit';
+import {alignColumns, oneLine, type TimeZone} from 'hermes/shared';
 import type {Task} from '../board/model.ts';
 import type {TaskDetail} from '../board/queries.ts';
 import {formatDue, formatSpan, formatTime} from '../board/time.ts';
 
 const EVENTS_SHOWN = 20;
 
-/** Looks like `formatTable`, whose library is too slow for long lists. Columns that no task uses are left out. */
-export function taskTable(tasks: readonly Task[], zone: TimeZone): string {
+/** Columns that no task uses are left out. */
+export function taskTable(tasks: readonly Task[], zone: TimeZone): Promise<string> {
   const all: [string, (task: Task) => Cell][] = [
     ['Id', ({id}) => id],
     ['Status', ({status}) => status],
@@ -17,15 +17,11 @@ export function taskTable(tasks: readonly Task[], zone: TimeZone): string {
     ['Labels', ({labels}) => oneLine(labels.join(','), 30)],
     ['Title', ({title}) => oneLine(title, 80)],
   ];
-  const columns = all
-    .filter(([, cell]) => tasks.some(cell))
-    .map(([heading, cell]) => {
-      const texts = [heading.toUpperCase(), ...tasks.map((task) => inert(String(cell(task) ?? '')))];
-      const width = texts.reduce((widest, text) => Math.max(widest, displayWidth(text)), 0);
-      return texts.map((text) => text + ' '.repeat(width - displayWidth(text)));
-    });
-  const line = (row: number) => columns.map((column) => column[row]).join('  ');
-  return Array.from({length: tasks.length + 1}, (_, row) => line(row).trimEnd()).join('\n');
+  const columns = all.filter(([, cell]) => tasks.some(cell));
+  return formatTable(
+    columns.map(([heading]) => heading),
+    tasks.map((task) => columns.map(([, cell]) => cell(task))),
+  );
 }
 
 export const taskLine = ({id, status, assignee, title}: Task) =>
@@ -63,7 +59,7 @@ export function describeTask(detail: TaskDetail, zone: TimeZone, {events = EVENT
     Children: detail.children.join(', '),
     Created: `${formatTime(task.created_at, zone)} by ${task.created_by ?? 'unknown'}`,
     Completed: task.completed_at && formatTime(task.completed_at, zone),
-  }).flatMap(([name, value]) => (value ? `${name.padEnd(11)}${value}` : []));
+  }).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
   const recent = events > 0 ? detail.events.slice(-events) : [];
   const sections = Object.entries({
     Body: task.body,
@@ -75,5 +71,5 @@ export function describeTask(detail: TaskDetail, zone: TimeZone, {events = EVENT
     Runs: detail.runs.map((run) => runLine(run, zone)).join('\n'),
     Events: recent.map((event) => `${formatTime(event.created_at, zone)}  ${describeEvent(event)}`).join('\n'),
   }).flatMap(([name, text]) => (text ? `${name}\n${text.replace(/^(?=.)/gm, '  ')}` : []));
-  return [`${task.id}  ${task.title}\n${facts.join('\n')}`, ...sections].join('\n\n');
+  return [`${task.id}  ${task.title}\n${alignColumns(facts)}`, ...sections].join('\n\n');
 }

@@ -14,7 +14,7 @@ export default class Decompose extends KanbanCommand {
     const board = await this.board(flags);
     const api = await this.host.api();
     const split = await withSpinner('Planning', () => decomposeTask(board, api, args.id, this.interrupts()));
-    this.log(taskTable(split.subtasks, this.zone));
+    this.log(await taskTable(split.subtasks, this.zone));
     this.remark(`${split.task_id} now waits for ${plural(split.subtasks.length, 'subtask')}.`);
     return split;
   }

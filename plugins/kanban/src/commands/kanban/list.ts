@@ -16,7 +16,7 @@ export default class List extends KanbanCommand {
     const {flags} = await this.parse(List);
     const tasks = await listTasks(await this.board(flags), filterOf(flags, this.host.location.name));
     if (tasks.length === 0) this.remark('No tasks.');
-    else if (!this.jsonEnabled()) this.log(taskTable(tasks, this.zone));
+    else if (!this.jsonEnabled()) this.log(await taskTable(tasks, this.zone));
     return tasks;
   }
 }

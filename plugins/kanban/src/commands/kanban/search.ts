@@ -19,7 +19,7 @@ export default class Search extends KanbanCommand {
     const board = await this.board(flags);
     const tasks = await listTasks(board, {...filterOf(flags, board.profile.name), text: argv.join(' ')});
     if (tasks.length === 0) this.remark('No task matches.');
-    else if (!this.jsonEnabled()) this.log(taskTable(tasks, this.zone));
+    else if (!this.jsonEnabled()) this.log(await taskTable(tasks, this.zone));
     return tasks;
   }
 }

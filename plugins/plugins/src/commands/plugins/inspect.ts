@@ -1,4 +1,5 @@
 import {Args} from '@oclif/core';
+import {alignColumns} from 'hermes/shared';
 import {PluginsCommand, pick} from '../../plugins-command.ts';
 
 export default class PluginsInspect extends PluginsCommand {
@@ -12,10 +13,11 @@ export default class PluginsInspect extends PluginsCommand {
     const entry = (await (await this.store()).entries()).find(({name}) => name === found.package);
     const plugin = {...found, from: entry?.url ?? entry?.tag ?? null};
     const {registers, ...facts} = plugin;
-    for (const [key, value] of Object.entries({...facts, ...registers})) {
+    const rows = Object.entries({...facts, ...registers}).flatMap(([key, value]) => {
       const text = [value ?? []].flat().join(', ');
-      if (text) this.log(`${`${key.replaceAll('_', ' ')}:`.padEnd(17)}${text}`);
-    }
+      return text ? [[`${key.replaceAll('_', ' ')}:`, text]] : [];
+    });
+    this.log(alignColumns(rows));
     return plugin;
   }
 }

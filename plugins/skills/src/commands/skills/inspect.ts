@@ -1,6 +1,6 @@
 import {Args} from '@oclif/core';
 import {withSpinner} from 'hermes/kit';
-import {decodeText} from 'hermes/shared';
+import {alignColumns, decodeText} from 'hermes/shared';
 import {fetchSkill} from '../../hub/fetch.ts';
 import {findSkill} from '../../library/lookup.ts';
 import {documentIn} from '../../library/tree.ts';
@@ -20,10 +20,11 @@ export default class SkillsInspect extends SkillsCommand {
     const isSource = name.includes('/') && !findSkill((await this.inventory()).skills, name);
     const skill = isSource ? await this.preview(name) : await view(this.library, {name, cwd: process.cwd()});
     const {content, ...facts} = skill;
-    for (const [key, value] of Object.entries(facts)) {
+    const rows = Object.entries(facts).flatMap(([key, value]) => {
       const text = Array.isArray(value) ? value.join(', ') : String(value ?? '');
-      if (text) this.log(`${`${key.replaceAll('_', ' ')}:`.padEnd(20)}${text}`);
-    }
+      return text ? [[`${key.replaceAll('_', ' ')}:`, text]] : [];
+    });
+    this.log(alignColumns(rows));
     this.log(`\n${content.trimEnd()}`);
     return skill;
   }

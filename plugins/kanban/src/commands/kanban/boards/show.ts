@@ -1,4 +1,5 @@
 import {Args} from '@oclif/core';
+import {alignColumns} from 'hermes/shared';
 import {describeBoard} from '../../../board/boards.ts';
 import {BoardsCommand} from '../../../cli/boards-command.ts';
 
@@ -18,7 +19,7 @@ export default class BoardsShow extends BoardsCommand {
       Folder: board.default_workdir,
       Tasks: String(board.total),
     };
-    for (const [name, value] of Object.entries(facts)) if (value) this.log(`${name.padEnd(10)}${value}`);
+    this.log(alignColumns(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))));
     return board;
   }
 }
