@@ -71,31 +71,88 @@ export function isInside(folder: string, path: string): boolean {
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
+interface ReplaceOptions {
+  /** Of a new file. */
+  mode?: number;
+  /** Gives `mode` to a file that exists too. */
+  resetsMode?: boolean;
+  /** Where the content waits until it is whole: a folder on the file's disk, by default the file's own. */
+  draftFolder?: string;
+}
+
+/** The file that takes the place of `path` at `commit`. Always `close` it, which discards it unless it was committed. */
+function openDraft(path: string, {mode = 0o666, resetsMode = false, draftFolder}: ReplaceOptions) {
+  const target = resolveLinks(path);
+  const existing = statSync(target, {throwIfNoEntry: false});
+  if (existing && !existing.isFile() && !existing.isDirectory()) throw notRegular(path);
+  mkdirSync(dirname(target), {recursive: true});
+  const name = `.hermes-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+  const temporary = join(draftFolder ?? dirname(target), name);
+  const file = openSync(temporary, 'wx', existing ? 0o600 : mode);
+  let isCommitted = false;
+  return {
+    write: (data: string | Uint8Array) => naming(path, () => writeFileSync(file, data)),
+    commit: () =>
+      naming(path, () => {
+        if (existing) {
+          if (process.getuid?.() === 0) fchownSync(file, existing.uid, existing.gid);
+          fchmodSync(file, resetsMode ? mode : existing.mode);
+        }
+        fsyncSync(file);
+        renameSync(temporary, target);
+        isCommitted = true;
+      }),
+    close() {
+      closeSync(file);
+      if (!isCommitted) rmSync(temporary, {force: true});
+    },
+  };
+}
+
+/** A failure on a descriptor does not say which file it was. */
+function naming<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    if (errorCode(error) && error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
+    throw error;
+  }
+}
+
+const notRegular = (path: string) =>
+  new HermesError('not_a_file', `${path} is a pipe or a device, not a regular file.`, {suggestion: 'Move it away.'});
+
 /**
  * Replaces a file so that a reader or a crash sees the old content or the new, never a part.
  * A symbolic link, the mode and the owner survive; `mode` applies to a new file only.
  */
-export function writeFileAtomic(path: string, data: string | Uint8Array, {mode = 0o666} = {}): void {
-  const target = resolveLinks(path);
-  const existing = statSync(target, {throwIfNoEntry: false});
-  mkdirSync(dirname(target), {recursive: true});
-  const temporary = join(dirname(target), `.hermes-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-  const file = openSync(temporary, 'wx', existing ? 0o600 : mode);
+export function writeFileAtomic(path: string, data: string | Uint8Array, options: {mode?: number} = {}): void {
+  const draft = openDraft(path, options);
   try {
-    writeFileSync(file, data);
-    if (existing) {
-      if (process.getuid?.() === 0) fchownSync(file, existing.uid, existing.gid);
-      fchmodSync(file, existing.mode);
-    }
-    fsyncSync(file);
-    renameSync(temporary, target);
-  } catch (error) {
-    rmSync(temporary, {force: true});
-    // A failure on a descriptor does not say which file it was.
-    if (errorCode(error) && error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
-    throw error;
+    draft.write(data);
+    draft.commit();
   } finally {
-    closeSync(file);
+    draft.close();
+  }
+}
+
+/** The same, for content that arrives in pieces. An abort leaves the file as it was. */
+export async function writeStreamAtomic(
+  path: string,
+  pieces: AsyncIterable<string | Uint8Array>,
+  {signal, ...options}: ReplaceOptions & {signal?: AbortSignal | undefined} = {},
+): Promise<void> {
+  const draft = openDraft(path, options);
+  try {
+    for await (const piece of pieces) {
+      draft.write(piece);
+      // Pieces that come without waiting would otherwise keep Ctrl+C from being heard.
+      await new Promise(setImmediate);
+      signal?.throwIfAborted();
+    }
+    draft.commit();
+  } finally {
+    draft.close();
   }
 }
 

@@ -1,9 +1,6 @@
-import {randomUUID} from 'node:crypto';
-import {chmodSync, createWriteStream, mkdirSync, openSync, renameSync, rmSync, statSync} from 'node:fs';
-import {dirname, join} from 'node:path';
-import {pipeline} from 'node:stream/promises';
+import {statSync} from 'node:fs';
 import type {TimeZone} from '../kit/dates.ts';
-import {resolveLinks} from '../kit/files.ts';
+import {resolveLinks, writeStreamAtomic} from '../kit/files.ts';
 import {inert, mapStrings} from '../kit/text.ts';
 import {InterruptedError, UsageError} from '../protocol/errors.ts';
 import type {SessionInfo} from '../protocol/sessions.ts';
@@ -46,19 +43,9 @@ export async function writeExport(path: string, pieces: AsyncIterable<string>, s
       suggestion: 'Name a file such as sessions.jsonl, or - for stdout.',
     });
   }
-  mkdirSync(dirname(target), {recursive: true});
-  const temporary = join(dirname(target), `.hermes-${randomUUID()}.tmp`);
   try {
-    // Left to the stream, the file could come into being after an early failure had removed it.
-    const fd = openSync(temporary, 'wx', 0o600);
-    await pipeline(pieces, createWriteStream(temporary, {fd, flush: true}), {signal});
-    if (existing) chmodSync(temporary, existing.mode);
-    renameSync(temporary, target);
+    await writeStreamAtomic(path, pieces, {mode: 0o600, signal});
   } catch (error) {
-    rmSync(temporary, {force: true});
-    if (signal.aborted) throw new InterruptedError();
-    // A failure of a stream does not say which file it was.
-    if (error instanceof Error && 'syscall' in error && !('path' in error)) error.message += ` '${path}'`;
-    throw error;
+    throw signal.aborted ? new InterruptedError() : error;
   }
 }

@@ -1,5 +1,5 @@
 import {isUtf8} from 'node:buffer';
-import {createWriteStream, mkdirSync, renameSync, statfsSync} from 'node:fs';
+import {createWriteStream, mkdirSync, statfsSync} from 'node:fs';
 import {open} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {addAbortSignal, type Readable} from 'node:stream';
@@ -7,7 +7,7 @@ import {text} from 'node:stream/consumers';
 import {finished, pipeline} from 'node:stream/promises';
 import {crc32} from 'node:zlib';
 import {UsageError, withScratch} from 'hermes/kit';
-import {errorCode, errorMessage, onDisk} from 'hermes/shared';
+import {errorCode, errorMessage, onDisk, resolveLinks, writeStreamAtomic} from 'hermes/shared';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
 import {MANIFEST, type Manifest, parseManifest} from './manifest.ts';
@@ -29,8 +29,7 @@ interface ZipOptions {
  * turn comes is skipped. Resolves with the number of files.
  */
 export function writeZip(path: string, files: {name: string; source: string}[], {manifest, signal}: ZipOptions = {}) {
-  return withScratch(dirname(path), HIDDEN_SCRATCH, async (scratch) => {
-    const partial = join(scratch, 'part');
+  return withScratch(dirname(resolveLinks(path)), HIDDEN_SCRATCH, async (draftFolder) => {
     const zip = new yazl.ZipFile();
     const output = zip.outputStream as Readable;
     const stop = new AbortController();
@@ -56,16 +55,13 @@ export function writeZip(path: string, files: {name: string; source: string}[], 
     }
 
     try {
-      const target = createWriteStream(partial, {mode: 0o600, flush: true});
-      const [count] = await Promise.all([addFiles(), pipeline(output, target, {signal})]);
-      renameSync(partial, path);
+      const options = {mode: 0o600, resetsMode: true, draftFolder, signal};
+      const [count] = await Promise.all([addFiles(), writeStreamAtomic(path, output, options)]);
       return count;
     } catch (error) {
       stop.abort();
       output.destroy();
       signal?.throwIfAborted();
-      // A failure of a stream does not say which file it was.
-      if (error instanceof Error && !('path' in error)) error.message += ` '${path}'`;
       throw error;
     }
   });
