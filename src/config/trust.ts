@@ -1,8 +1,8 @@
 import {join} from 'node:path';
-import {isInside, readTextIfExists, writeFileAtomic} from '../kit/files.ts';
+import {isInside} from '../kit/files.ts';
+import {jsonFile, objectOrEmpty} from '../kit/json-file.ts';
 import {isObject} from '../kit/objects.ts';
 import type {Profile} from '../kit/profile.ts';
-import {errorMessage, UsageError} from '../protocol/errors.ts';
 
 /** Something that a project's file asks of Hermes, and that waits for the user's consent. */
 export interface TrustRequest {
@@ -20,7 +20,7 @@ const VERSION = 1;
 
 /** The user's answers to the trust question, in the profile's `trusted-projects.json`. */
 export class Trust {
-  readonly #path: string;
+  readonly #file;
   readonly #trustsAll: boolean;
   readonly #isEphemeral: boolean;
   /** In an ephemeral run, these take the place of the file from the first new answer on. */
@@ -28,7 +28,15 @@ export class Trust {
 
   /** `trustsAll` is for a process that was started with `--trust-project`. It is not remembered. */
   constructor({home, ephemeral}: Pick<Profile, 'home' | 'ephemeral'>, trustsAll = false) {
-    this.#path = join(home, 'trusted-projects.json');
+    this.#file = jsonFile(join(home, 'trusted-projects.json'), {
+      parse: parseAnswers,
+      damaged: {
+        code: 'invalid_trust_file',
+        suggestion: 'Correct it, or delete it and trust your projects again.',
+        isUsage: true,
+      },
+      mode: 0o600,
+    });
     this.#trustsAll = trustsAll;
     this.#isEphemeral = ephemeral;
   }
@@ -58,29 +66,18 @@ export class Trust {
   }
 
   #read(): Answers {
-    if (this.#unsaved) return this.#unsaved;
-    try {
-      const {version = VERSION, files = {}} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
-      if (version !== VERSION) throw new Error('it is from a newer Hermes');
-      if (!isObject(files)) throw new Error('"files" must be an object');
-      return files as Answers;
-    } catch (cause) {
-      throw new UsageError('invalid_trust_file', `${this.#path} cannot be read: ${errorMessage(cause)}.`, {
-        suggestion: 'Correct it, or delete it and trust your projects again.',
-        cause,
-      });
-    }
+    return this.#unsaved ?? this.#file.read().files;
   }
 
   async #change(change: (answers: Answers) => Answers): Promise<void> {
-    if (this.#isEphemeral) {
-      this.#unsaved = change(this.#read());
-      return;
-    }
-    const {withFileLock} = await import('../kit/lock.ts');
-    await withFileLock(this.#path, () => {
-      const text = JSON.stringify({version: VERSION, files: change(this.#read())}, null, 2);
-      writeFileAtomic(this.#path, `${text}\n`, {mode: 0o600});
-    });
+    if (this.#isEphemeral) this.#unsaved = change(this.#read());
+    else await this.#file.change(({version, files}) => ({version, files: change(files)}));
   }
+}
+
+function parseAnswers(data: unknown): {version: number; files: Answers} {
+  const {version = VERSION, files = {}} = objectOrEmpty(data);
+  if (version !== VERSION) throw new Error('it is from a newer Hermes');
+  if (!isObject(files)) throw new Error('"files" must be an object');
+  return {version, files: files as Answers};
 }

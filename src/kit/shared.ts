@@ -36,6 +36,7 @@ export {announceMove, pathMover} from './home-moves.ts';
 export {hostOf} from './host.ts';
 export {imageFrom, MAX_IMAGE_BYTES} from './images.ts';
 export {trapInterrupts} from './interrupts.ts';
+export {jsonCache, jsonFile, objectOrEmpty} from './json-file.ts';
 export {isAlsoFor} from './local-models.ts';
 export {isObject} from './objects.ts';
 export {permissionFlags, permissionModeOf} from './permission-flags.ts';

@@ -1,7 +1,6 @@
 import {join} from 'node:path';
-import {readTextIfExists, UsageError, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
-import {cronFolder, type Job} from './job-file.ts';
+import {jsonFile, objectOrEmpty} from 'hermes/shared';
+import {cronFolder, DAMAGED, type Job} from './job-file.ts';
 
 const KEPT_VERSIONS = 20;
 
@@ -12,28 +11,25 @@ export interface JobVersion {
   job: Job;
 }
 
+function parseHistory(data: unknown = {versions: []}): {versions: JobVersion[]} {
+  const {versions} = objectOrEmpty(data);
+  if (Array.isArray(versions) && versions.every((version) => typeof version?.job?.id === 'string')) return {versions};
+  throw new Error('it must be {"versions": […]}, each with a job');
+}
+
 /** Beside the jobs file, which stays as Hermes Agent knows it. */
-const pathOf = (home: string) => join(cronFolder(home), 'history.json');
+const historyFile = (home: string) =>
+  jsonFile(join(cronFolder(home), 'history.json'), {parse: parseHistory, damaged: DAMAGED, mode: 0o600});
 
 /** The newest first. */
-export function readHistory(home: string): JobVersion[] {
-  try {
-    const {versions} = JSON.parse(readTextIfExists(pathOf(home)) ?? '{"versions": []}');
-    if (Array.isArray(versions) && versions.every((version) => typeof version?.job?.id === 'string')) return versions;
-    throw new Error('it must be {"versions": […]}, each with a job');
-  } catch (error) {
-    throw new UsageError('invalid_jobs_file', `Cannot read ${pathOf(home)}: ${errorMessage(error)}`, {
-      suggestion: 'Correct it, or move it away.',
-    });
-  }
-}
+export const readHistory = (home: string) => historyFile(home).read().versions;
 
 /** Call it inside `changeJobs`, so that the copy is saved first and under the same lock. */
 export function keepVersion(home: string, job: Job, before: JobVersion['before']): void {
   const all = [{saved_at: new Date().toISOString(), before, job: {...job, runner: undefined}}, ...readHistory(home)];
   const dropped = all.filter((version) => version.job.id === job.id).slice(KEPT_VERSIONS);
   const versions = all.filter((version) => !dropped.includes(version));
-  writeFileAtomic(pathOf(home), `${JSON.stringify({versions}, null, 2)}\n`, {mode: 0o600});
+  historyFile(home).write({versions});
 }
 
 /** Each version with its number, which counts back from 1 within its job. */

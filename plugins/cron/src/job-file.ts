@@ -1,7 +1,6 @@
 import {join} from 'node:path';
-import {type PermissionMode, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
-import type {Holder} from 'hermes/shared';
-import {errorMessage} from 'hermes/shared';
+import {type PermissionMode, UsageError} from 'hermes/kit';
+import {type Holder, jsonFile, objectOrEmpty} from 'hermes/shared';
 import type {Schedule} from './schedule.ts';
 
 /** Hermes Agent's record, with `permissions`, `allow`, `confined` and `runner` added. Fields that we do not know are kept. */
@@ -37,39 +36,30 @@ export interface Job {
 }
 
 export const cronFolder = (home: string) => join(home, 'cron');
-const pathOf = (home: string) => join(cronFolder(home), 'jobs.json');
 
-function readFile(home: string): {jobs: Job[]} {
-  try {
-    const data = JSON.parse(readTextIfExists(pathOf(home))?.trim() || '[]');
-    const file = Array.isArray(data) ? {jobs: data} : data;
-    const isWhole =
-      Array.isArray(file?.jobs) &&
-      file.jobs.every((job: Partial<Job> | null) => typeof job?.id === 'string' && job.schedule);
-    if (!isWhole) throw new Error('it must be {"jobs": […]}, each with an id and a schedule');
-    return file;
-  } catch (error) {
-    throw new UsageError('invalid_jobs_file', `Cannot read ${pathOf(home)}: ${errorMessage(error)}`, {
-      suggestion: 'Correct it, or move it away.',
-    });
-  }
+export const DAMAGED = {code: 'invalid_jobs_file', suggestion: 'Correct it, or move it away.', isUsage: true};
+
+function parseJobs(data: unknown = []): {jobs: Job[]; updated_at?: string} {
+  const file = Array.isArray(data) ? {jobs: data} : objectOrEmpty(data);
+  const {jobs} = file;
+  if (Array.isArray(jobs) && jobs.every((job) => typeof job?.id === 'string' && job.schedule)) return {...file, jobs};
+  throw new Error('it must be {"jobs": […]}, each with an id and a schedule');
 }
 
-export const readJobs = (home: string) => readFile(home).jobs;
+const jobsFile = (home: string) =>
+  jsonFile(join(cronFolder(home), 'jobs.json'), {parse: parseJobs, damaged: DAMAGED, mode: 0o600});
+
+export const readJobs = (home: string) => jobsFile(home).read().jobs;
 
 /** Lets `change` edit the jobs in place while every other writer waits. */
-export function changeJobs<T>(home: string, change: (jobs: Job[]) => T): Promise<T> {
-  return withFileLock(pathOf(home), () => {
-    const file = readFile(home);
+export async function changeJobs<T>(home: string, change: (jobs: Job[]) => T): Promise<T> {
+  let result!: T;
+  await jobsFile(home).change((file) => {
     const before = JSON.stringify(file);
-    const result = change(file.jobs);
-    if (JSON.stringify(file) !== before) {
-      writeFileAtomic(pathOf(home), `${JSON.stringify({...file, updated_at: new Date().toISOString()}, null, 2)}\n`, {
-        mode: 0o600,
-      });
-    }
-    return result;
+    result = change(file.jobs);
+    return JSON.stringify(file) === before ? undefined : {...file, updated_at: new Date().toISOString()};
   });
+  return result;
 }
 
 /** By id, name, or the start of an id. */

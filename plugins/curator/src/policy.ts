@@ -1,22 +1,24 @@
 import {join} from 'node:path';
-import {HermesError, type ListedSkill, type Profile, readTextIfExists} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import type {ListedSkill, Profile} from 'hermes/kit';
+import {isObject, jsonFile, objectOrEmpty} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 export const daysSince = (time: string) => Math.max(0, Date.now() - Date.parse(time)) / 86_400_000;
 
 /** Paused jobs count too: they will need their skills again. */
 function skillsOfJobs({home}: Profile): Set<string> {
-  const path = join(home, 'cron', 'jobs.json');
-  try {
-    const data = JSON.parse(readTextIfExists(path)?.trim() || '[]');
-    const jobs = Object.values<{skill?: unknown; skills?: unknown} | null>(data.jobs ?? data);
-    const names = jobs.flatMap((job) => [job?.skill, job?.skills].flat()).filter((name) => typeof name === 'string');
-    return new Set(names.map((name) => name.trim().replace(/^.*\//, '').toLowerCase()));
-  } catch (error) {
-    const message = `Cannot tell which skills the jobs in ${path} need: ${errorMessage(error)}.`;
-    throw new HermesError('damaged_record', message, {suggestion: 'Repair the file. Nothing was archived.'});
-  }
+  return jsonFile(join(home, 'cron', 'jobs.json'), {
+    parse(data = []) {
+      const listed = Array.isArray(data) ? data : (objectOrEmpty(data).jobs ?? data);
+      const jobs = Object.values(listed as object).filter(isObject);
+      const names = jobs.flatMap((job) => [job.skill, job.skills].flat()).filter((name) => typeof name === 'string');
+      return new Set(names.map((name) => name.trim().replace(/^.*\//, '').toLowerCase()));
+    },
+    damaged: {
+      code: 'damaged_record',
+      suggestion: 'Repair the file, which tells the skills that jobs need. Nothing was archived.',
+    },
+  }).read();
 }
 
 /** What the curator may do to which skill. */

@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {HermesError, type PluginApi, type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import type {PluginApi, Profile} from 'hermes/kit';
+import {jsonFile, objectOrEmpty} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 /** `skills/.curator_state`. Fields that other programs add are kept. */
@@ -14,25 +14,19 @@ export interface State {
 
 const statePath = ({home}: Profile) => join(home, 'skills', '.curator_state');
 
-export function readState(profile: Profile): State {
-  const path = statePath(profile);
-  try {
-    const stored = JSON.parse(readTextIfExists(path)?.trim() || '{}');
-    return {last_run_at: null, last_run_summary: null, paused: false, run_count: 0, ...stored};
-  } catch (error) {
-    throw new HermesError('damaged_record', `Cannot read ${path}: ${errorMessage(error)}.`, {
-      suggestion: 'Repair the file, or delete it to restart the clock.',
-    });
-  }
-}
+const stateFile = (profile: Profile) =>
+  jsonFile<State>(statePath(profile), {
+    parse: (data) => ({last_run_at: null, last_run_summary: null, paused: false, run_count: 0, ...objectOrEmpty(data)}),
+    damaged: {code: 'damaged_record', suggestion: 'Repair the file, or delete it to restart the clock.'},
+  });
+
+export const readState = (profile: Profile) => stateFile(profile).read();
 
 /** Returns whether `change` had anything to change. */
 export function changeState(profile: Profile, change: (state: State) => Partial<State> | undefined): Promise<boolean> {
-  return withFileLock(statePath(profile), () => {
-    const state = readState(profile);
+  return stateFile(profile).change((state) => {
     const changes = change(state);
-    if (changes) writeFileAtomic(statePath(profile), `${JSON.stringify({...state, ...changes}, null, 2)}\n`);
-    return changes !== undefined;
+    return changes && {...state, ...changes};
   });
 }
 

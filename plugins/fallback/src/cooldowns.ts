@@ -1,8 +1,8 @@
-import {existsSync, statSync} from 'node:fs';
+import {statSync} from 'node:fs';
 import {join} from 'node:path';
-import {type Profile, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {type Profile, withFileLock} from 'hermes/kit';
 import type {ProviderError} from 'hermes/shared';
-import {formatDuration} from 'hermes/shared';
+import {formatDuration, jsonCache} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 export interface Cooldown {
@@ -29,9 +29,8 @@ export class Cooldowns {
   }
 
   read(): Map<string, Cooldown> {
-    if (!existsSync(this.#path)) return new Map();
     try {
-      const entries = Object.entries<Cooldown>(JSON.parse(readTextIfExists(this.#path) ?? '{}'));
+      const entries = Object.entries(jsonCache(this.#path).read() as Record<string, Cooldown>);
       if (entries.length === 0) return new Map();
       // A new key or address deserves a try at once.
       const {configPath, envPath} = this.#profile;
@@ -70,7 +69,7 @@ export class Cooldowns {
     const write = () => {
       const all = this.read();
       change(all);
-      writeFileAtomic(this.#path, JSON.stringify(Object.fromEntries(all)));
+      jsonCache(this.#path).write(Object.fromEntries(all));
     };
     await withFileLock(this.#path, write, {timeoutMs: 1000}).catch(() => {});
   }

@@ -1,7 +1,7 @@
 import {statSync} from 'node:fs';
 import {join} from 'node:path';
-import {type PluginApi, readTextIfExists, UsageError, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage, isObject} from 'hermes/shared';
+import type {PluginApi} from 'hermes/kit';
+import {isObject, jsonFile, objectOrEmpty} from 'hermes/shared';
 import type {Hook} from './config.ts';
 import {fingerprint, type Place, scriptsOf} from './scripts.ts';
 
@@ -19,13 +19,21 @@ export interface Approval {
 /** The hooks that the user has agreed to, in `shell-hooks-allowlist.json`. */
 export class Consent {
   readonly #api: PluginApi;
-  readonly #path: string;
+  readonly #file;
   /** In an ephemeral run, these take the place of the file from the first new approval on. */
   #unsaved: Approval[] | undefined;
 
   constructor(api: PluginApi) {
     this.#api = api;
-    this.#path = join(api.profile.home, 'shell-hooks-allowlist.json');
+    this.#file = jsonFile(join(api.profile.home, 'shell-hooks-allowlist.json'), {
+      parse: parseAllowlist,
+      damaged: {
+        code: 'invalid_allowlist',
+        suggestion: 'Correct it, or delete it and approve the hooks again.',
+        isUsage: true,
+      },
+      mode: 0o600,
+    });
   }
 
   /** `approval` covers the scripts as they are now, so an edit made while the user decides is not covered. */
@@ -39,7 +47,7 @@ export class Consent {
       script_mtime_at_approval: scripts[0] ? statSync(scripts[0]).mtime.toISOString() : null,
       sha256: fingerprint(hook, scripts),
     };
-    const known = this.#read().approvals.find(
+    const known = this.#approvals().find(
       ({event, command}) => event === hook.event && [hook.command, approval.command].includes(command),
     );
     return {state: known ? (covers(known, approval) ? 'approved' : 'changed') : 'not approved', approval};
@@ -64,30 +72,20 @@ export class Consent {
     return revoked;
   }
 
-  #read(): {approvals: Approval[]} {
-    if (this.#unsaved) return {approvals: this.#unsaved};
-    try {
-      const file = JSON.parse(readTextIfExists(this.#path)?.trim() || '{"approvals": []}');
-      if (!Array.isArray(file?.approvals)) throw new Error('it has no "approvals" list');
-      return {...file, approvals: file.approvals.filter(isObject)};
-    } catch (error) {
-      throw new UsageError('invalid_allowlist', `${this.#path} cannot be read: ${errorMessage(error)}`, {
-        suggestion: 'Correct it, or delete it and approve the hooks again.',
-      });
-    }
+  #approvals(): Approval[] {
+    return this.#unsaved ?? this.#file.read().approvals;
   }
 
   async #change(change: (approvals: Approval[]) => Approval[]): Promise<void> {
-    if (this.#api.profile.ephemeral) {
-      this.#unsaved = change(this.#read().approvals);
-      return;
-    }
-    await withFileLock(this.#path, () => {
-      const file = this.#read();
-      const text = JSON.stringify({...file, approvals: change(file.approvals)}, null, 2);
-      writeFileAtomic(this.#path, `${text}\n`, {mode: 0o600});
-    });
+    if (this.#api.profile.ephemeral) this.#unsaved = change(this.#approvals());
+    else await this.#file.change((file) => ({...file, approvals: change(file.approvals)}));
   }
+}
+
+function parseAllowlist(data: unknown = {approvals: []}): {approvals: Approval[]} {
+  const file = objectOrEmpty(data);
+  if (!Array.isArray(file.approvals)) throw new Error('it has no "approvals" list');
+  return {...file, approvals: (file.approvals as Approval[]).filter(isObject)};
 }
 
 function covers(known: Approval, now: Approval): boolean {

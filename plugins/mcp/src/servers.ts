@@ -1,7 +1,7 @@
 import {join} from 'node:path';
 import type {Tool} from '@modelcontextprotocol/sdk/types.js';
-import {type PluginApi, type PluginSession, readTextIfExists, timerMs, writeFileAtomic} from 'hermes/kit';
-import {errorMessage, unlessAborted} from 'hermes/shared';
+import {type PluginApi, type PluginSession, timerMs} from 'hermes/kit';
+import {errorMessage, jsonCache, unlessAborted} from 'hermes/shared';
 import type {Connection} from './connection.ts';
 import {checkServer, readServer, type ServerConfig} from './server-config.ts';
 import {mcpSettings} from './settings.ts';
@@ -70,13 +70,11 @@ export class Servers {
   }
 
   known(server: ServerConfig): Known | undefined {
-    try {
-      const known = this.#known.get(identityOf(server)) ?? JSON.parse(readTextIfExists(this.#cachePath(server)) ?? '');
-      this.#known.set(identityOf(server), known);
-      return known;
-    } catch {
-      return undefined;
-    }
+    const {tools, asked_at} = this.#known.get(identityOf(server)) ?? this.#cache(server).read();
+    if (asked_at === undefined) return undefined;
+    const known = {tools, asked_at};
+    this.#known.set(identityOf(server), known);
+    return known;
   }
 
   /** The live connection, made anew if the server has gone. */
@@ -109,19 +107,15 @@ export class Servers {
     await Promise.allSettled(live.map(async (started) => (await started).connection.close()));
   }
 
-  #cachePath(server: ServerConfig): string {
-    return join(this.#api.profile.home, 'cache', 'mcp', `${identityOf(server)}.json`);
+  #cache(server: ServerConfig) {
+    return jsonCache<Known>(join(this.#api.profile.home, 'cache', 'mcp', `${identityOf(server)}.json`));
   }
 
   #remember(server: ServerConfig, tools: Tool[] | undefined): void {
     const known = {tools, asked_at: Date.now()};
     this.#known.set(identityOf(server), known);
     if (this.#api.profile.ephemeral) return;
-    try {
-      writeFileAtomic(this.#cachePath(server), JSON.stringify(known), {mode: 0o600});
-    } catch {
-      // The next run asks the server again.
-    }
+    this.#cache(server).write(known);
   }
 }
 

@@ -1,6 +1,6 @@
 import {join} from 'node:path';
-import {type Profile, readTextIfExists, writeFileAtomic} from 'hermes/kit';
-import {findEphemeralState, type TimeZone} from 'hermes/shared';
+import type {Profile} from 'hermes/kit';
+import {findEphemeralState, jsonCache, type TimeZone} from 'hermes/shared';
 import {type CallRecord, Ledger} from './ledger.ts';
 
 export interface Spent {
@@ -30,14 +30,14 @@ export function addCall(spent: Spent, {cost_usd, total_tokens}: CallRecord): voi
 /** The totals of a day or a month over all processes, from only the records that are new since the last look. */
 export class Spending {
   readonly #ledger: Ledger;
-  readonly #path: string;
+  readonly #cache;
   readonly #maySave: boolean;
   #tallies: Tallies | undefined;
 
   constructor(ledger: Ledger, {maySave = true} = {}) {
     this.#maySave = maySave;
     this.#ledger = ledger;
-    this.#path = join(ledger.folder, 'subtotals.json');
+    this.#cache = jsonCache<Tallies>(join(ledger.folder, 'subtotals.json'));
   }
 
   in(period: Period, now: Date, zone: TimeZone): Spent {
@@ -45,7 +45,7 @@ export class Spending {
     const [since, until] = [startOf(0), startOf(1)];
     const [start, end] = [since.toISOString(), until.toISOString()];
     const span = `${start}/${end}`;
-    this.#tallies ??= this.#load();
+    this.#tallies ??= this.#cache.read();
     const saved = this.#tallies[period];
     const files = saved?.span === span ? {...saved.files} : {};
     const total = {usd: 0, tokens: 0};
@@ -63,25 +63,8 @@ export class Spending {
       total.tokens += subtotal.tokens;
     }
     this.#tallies[period] = {span, files};
-    if (this.#maySave && bytesRead > WORTH_SAVING_BYTES) this.#save(this.#tallies);
+    if (this.#maySave && bytesRead > WORTH_SAVING_BYTES) this.#cache.write(this.#tallies);
     return total;
-  }
-
-  #load(): Tallies {
-    try {
-      const {day, month} = JSON.parse(readTextIfExists(this.#path) ?? '{}');
-      return {day, month};
-    } catch {
-      return {};
-    }
-  }
-
-  #save(tallies: Tallies): void {
-    try {
-      writeFileAtomic(this.#path, JSON.stringify(tallies), {mode: 0o600});
-    } catch {
-      // The next process adds the records up again.
-    }
   }
 }
 

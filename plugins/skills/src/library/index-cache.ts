@@ -1,7 +1,7 @@
-import {existsSync, readFileSync, type Stats} from 'node:fs';
+import {existsSync, type Stats} from 'node:fs';
 import {basename, join} from 'node:path';
-import {readTextIfExists, writeFileAtomic} from 'hermes/kit';
-import {errorMessage} from 'hermes/shared';
+import {readTextIfExists} from 'hermes/kit';
+import {errorMessage, isObject, jsonCache} from 'hermes/shared';
 import type {Metadata} from './document.ts';
 import type {Found} from './scan.ts';
 
@@ -27,18 +27,14 @@ export async function readMetadata({file, folder, stats}: Found): Promise<Metada
 
 /** Spares reading and parsing the files that have not changed. Losing it only costs time. */
 export class IndexCache {
-  readonly #path: string;
+  readonly #file;
   #roots: Roots = {};
   #isChanged = false;
 
   constructor(home: string) {
-    this.#path = join(home, 'cache', 'skills-index.json');
-    try {
-      const {version, roots} = JSON.parse(readFileSync(this.#path, 'utf8'));
-      if (version === VERSION && roots && typeof roots === 'object') this.#roots = roots;
-    } catch {
-      // It is built again.
-    }
+    this.#file = jsonCache<{version: number; roots: Roots}>(join(home, 'cache', 'skills-index.json'));
+    const {version, roots} = this.#file.read();
+    if (version === VERSION && isObject(roots)) this.#roots = roots;
   }
 
   /** The content of each of a root's skills, in order. */
@@ -65,10 +61,6 @@ export class IndexCache {
   save(): void {
     if (!this.#isChanged) return;
     const roots = Object.fromEntries(Object.entries(this.#roots).filter(([root]) => existsSync(root)));
-    try {
-      writeFileAtomic(this.#path, JSON.stringify({version: VERSION, roots}), {mode: 0o600});
-    } catch {
-      // A read-only home works without it.
-    }
+    this.#file.write({version: VERSION, roots});
   }
 }

@@ -1,6 +1,6 @@
 import {join} from 'node:path';
-import {HermesError, readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
-import {errorMessage, isObject, requireLasting} from 'hermes/shared';
+import {readTextIfExists, withFileLock, writeFileAtomic} from 'hermes/kit';
+import {isObject, jsonFile, objectOrEmpty, requireLasting} from 'hermes/shared';
 import type {Library} from './library.ts';
 
 /** An entry of `.usage.json`. Fields that other programs add are kept. */
@@ -46,20 +46,14 @@ export async function locked<T>(library: Library, action: () => T | Promise<T>):
   return withFileLock(usagePath(library), action);
 }
 
-/** A damaged record is never taken for an empty one: that would forget pins and owners. */
-export function readJson<T extends object>(path: string): Partial<T> {
-  try {
-    const data = JSON.parse(readTextIfExists(path)?.trim() || '{}');
-    if (!isObject(data)) throw new Error('it is not a JSON object');
-    return data;
-  } catch (error) {
-    throw new HermesError('damaged_record', `Cannot read ${path}: ${errorMessage(error)}.`, {
-      suggestion: 'Repair the file, or move it away to start afresh.',
-    });
-  }
-}
+const recordFile = (path: string) =>
+  jsonFile<object>(path, {
+    parse: objectOrEmpty,
+    damaged: {code: 'damaged_record', suggestion: 'Repair the file, or move it away to start afresh.'},
+  });
 
-export const writeJson = (path: string, data: unknown) => writeFileAtomic(path, `${JSON.stringify(data, null, 2)}\n`);
+export const readJson = <T extends object>(path: string): Partial<T> => recordFile(path).read();
+export const writeJson = (path: string, data: object) => recordFile(path).write(data);
 
 const mapOf = <T>(record: object) => new Map<string, T>(Object.entries(record).filter(([, value]) => isObject(value)));
 
