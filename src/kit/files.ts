@@ -1,8 +1,10 @@
 import {
   closeSync,
+  constants,
   existsSync,
   fchmodSync,
   fchownSync,
+  fstatSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -22,12 +24,36 @@ import {decodeText} from './encoding.ts';
 
 const isMissing = (error: unknown) => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 
-export function readBytesIfExists(path: string): Buffer | undefined {
+/** Opens without waiting, since a named pipe would wait for its other end, where no signal ends the process. */
+export function openFile(path: string, flags = constants.O_RDONLY, mode?: number): number {
+  const file = openSync(path, flags | constants.O_NONBLOCK, mode);
+  if (!fstatSync(file).isFIFO()) return file;
+  closeSync(file);
+  throw notRegular(path);
+}
+
+/** Adds to a log, which is private when it is new. */
+export function appendToFile(path: string, text: string): void {
+  const file = openFile(path, constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT, 0o600);
   try {
-    return readFileSync(path);
+    naming(path, () => writeFileSync(file, text));
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function readBytesIfExists(path: string): Buffer | undefined {
+  let file: number;
+  try {
+    file = openFile(path);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
+  }
+  try {
+    return naming(path, () => readFileSync(file));
+  } finally {
+    closeSync(file);
   }
 }
 

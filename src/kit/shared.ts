@@ -22,7 +22,15 @@ export {editFile} from './editor.ts';
 export {decodeText, detectEncoding, encoderLike, streamDecoder} from './encoding.ts';
 export {findEphemeralState, requireLasting} from './ephemeral.ts';
 export {escapeByte, isEscaped, listFolder, nameFromBytes, onDisk} from './file-names.ts';
-export {expandHome, isInside, readBytesIfExists, resolveLinks, writeStreamAtomic} from './files.ts';
+export {
+  appendToFile,
+  expandHome,
+  isInside,
+  openFile,
+  readBytesIfExists,
+  resolveLinks,
+  writeStreamAtomic,
+} from './files.ts';
 export {
   copyIdleDatabase,
   DATABASE_LOGS,

@@ -1,7 +1,7 @@
-import {appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readSync, statSync} from 'node:fs';
+import {closeSync, mkdirSync, openSync, readdirSync, readSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import type {AccountLimit, TokenCounts} from 'hermes/kit';
-import {errorCode, type TimeZone} from 'hermes/shared';
+import {appendToFile, errorCode, type TimeZone} from 'hermes/shared';
 
 /** One model call. `at` comes first, which is how a record is found after a torn one. */
 export interface CallRecord extends TokenCounts {
@@ -105,7 +105,7 @@ export class Ledger {
   }
 
   #write(day: string, text: string): void {
-    const write = () => appendFileSync(this.#pathOf(day), text, {mode: 0o600});
+    const write = () => appendToFile(this.#pathOf(day), text);
     try {
       write();
     } catch (error) {

@@ -1,6 +1,6 @@
-import {appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync} from 'node:fs';
+import {closeSync, fstatSync, mkdirSync, readSync} from 'node:fs';
 import {join} from 'node:path';
-import {decodeText} from 'hermes/shared';
+import {appendToFile, decodeText, openFile} from 'hermes/shared';
 
 const READ_BYTES = 256_000;
 /** Anything longer was pasted, and would crowd out what was typed. */
@@ -9,7 +9,7 @@ const LONGEST_ENTRY = 10_000;
 const fileIn = (home: string) => join(home, '.hermes_history');
 
 function readEnd(path: string): string {
-  const file = openSync(path, 'r');
+  const file = openFile(path);
   try {
     const {size} = fstatSync(file);
     const bytes = Buffer.alloc(Math.min(size, READ_BYTES));
@@ -37,5 +37,5 @@ export const fitsHistory = (entry: string) => entry !== '' && entry.length <= LO
 /** One append, so that several chats can share the file. */
 export function appendHistory(home: string, entry: string): void {
   mkdirSync(home, {recursive: true, mode: 0o700});
-  appendFileSync(fileIn(home), `\n# ${new Date().toISOString()}\n${entry.replace(/^/gm, '+')}\n`, {mode: 0o600});
+  appendToFile(fileIn(home), `\n# ${new Date().toISOString()}\n${entry.replace(/^/gm, '+')}\n`);
 }

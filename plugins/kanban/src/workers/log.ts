@@ -1,8 +1,8 @@
-import {appendFileSync, mkdirSync} from 'node:fs';
+import {mkdirSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {StringDecoder} from 'node:string_decoder';
 import type {ErrorInfo, EventBody, Response} from 'hermes/kit';
-import {oneLine, shorten} from 'hermes/shared';
+import {appendToFile, oneLine, shorten} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {fileNameOf} from '../board/location.ts';
 import {parseJson} from '../board/model.ts';
@@ -31,7 +31,7 @@ export class WorkerLog {
   write(text: string): void {
     try {
       mkdirSync(dirname(this.#path), {recursive: true, mode: 0o700});
-      if (text.trim()) appendFileSync(this.#path, `${text.trimEnd()}\n`, {mode: 0o600});
+      if (text.trim()) appendToFile(this.#path, `${text.trimEnd()}\n`);
     } catch {
       // The board has the outcome; a log that cannot be written must not end the run.
     }

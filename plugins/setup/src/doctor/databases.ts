@@ -1,7 +1,7 @@
-import {closeSync, existsSync, openSync, readdirSync, readSync} from 'node:fs';
+import {closeSync, existsSync, readdirSync, readSync} from 'node:fs';
 import {join, relative} from 'node:path';
 import {type Check, type DatabaseFile, type Finding, HermesError, type Host} from 'hermes/kit';
-import {errorCode, errorMessage, isInside} from 'hermes/shared';
+import {errorCode, errorMessage, isInside, openFile} from 'hermes/shared';
 import {type Kysely, sql} from 'kysely';
 import {ok} from './check.ts';
 
@@ -11,7 +11,7 @@ const FOREIGN = 'state.db';
 /** Opening a database sets its journal mode, so it is given the one that its header has. */
 function journalModeOf(path: string): 'wal' | 'delete' {
   const header = Buffer.alloc(20);
-  const file = openSync(path, 'r');
+  const file = openFile(path);
   readSync(file, header);
   closeSync(file);
   return header[18] === 2 ? 'wal' : 'delete';

@@ -1,6 +1,7 @@
+import {existsSync, readFileSync} from 'node:fs';
 import {Args, Flags} from '@oclif/core';
-import {HermesCommand, readTextIfExists, UsageError} from 'hermes/kit';
-import {ExitCode, errorMessage, isObject} from 'hermes/shared';
+import {HermesCommand, UsageError} from 'hermes/kit';
+import {decodeText, ExitCode, errorMessage, isObject} from 'hermes/shared';
 import {appliesTo} from '../../dispatcher.ts';
 import {eventName, triggerOf} from '../../events.ts';
 import {executeHook, explain, failed, type HookRun} from '../../execute.ts';
@@ -56,9 +57,9 @@ export default class HooksTest extends HermesCommand {
 /** Fields that a hook's input does not have at its top go into `extra`. */
 function withPayload(sample: HookInput, path: string): HookInput {
   try {
-    const text = readTextIfExists(path);
-    if (text === undefined) throw new Error('there is no such file');
-    const given: unknown = JSON.parse(text);
+    if (!existsSync(path)) throw new Error('there is no such file');
+    // It may be a pipe, such as /dev/stdin.
+    const given: unknown = JSON.parse(decodeText(readFileSync(path)));
     if (!isObject(given)) throw new Error('it must hold a JSON object');
     const {args, extra, ...rest} = given;
     const fields = (isTop: boolean) =>

@@ -1,6 +1,7 @@
+import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {Flags} from '@oclif/core';
-import {readTextIfExists} from 'hermes/kit';
+import {decodeText} from 'hermes/shared';
 import {createSkill} from '../../library/changes.ts';
 import {categoryFlag, nameArg, SkillsCommand} from '../../skills-command.ts';
 
@@ -29,7 +30,10 @@ export default class SkillsCreate extends SkillsCommand {
 
   async run() {
     const {args, flags} = await this.parse(SkillsCreate);
-    const content = flags.file ? (readTextIfExists(flags.file) ?? '') : template(args.name, flags.description);
+    // The file may be a pipe, such as /dev/stdin.
+    const content = flags.file
+      ? decodeText(readFileSync(flags.file)).replace(/\r\n?/g, '\n')
+      : template(args.name, flags.description);
     const created = await createSkill(this.library, content, {name: args.name, category: flags.category});
     this.log(`Created ${join(created.path, 'SKILL.md')}`);
     return created;
