@@ -1,4 +1,4 @@
-import {CORE_SCHEMA, load} from 'js-yaml';
+import {CORE_SCHEMA, load, mapTag, mergeTag} from 'js-yaml';
 import {type Document, isScalar, Lexer, LineCounter, type Node, Parser, parseDocument, visit} from 'yaml';
 import {decodeText} from '../kit/encoding.ts';
 import {readBytesIfExists} from '../kit/files.ts';
@@ -86,20 +86,27 @@ function isTooDeep(text: string): boolean {
   return false;
 }
 
-/** Anchors, aliases, tags, merge, null and complex keys, directives, and the spaces and line ends that need a closer look. */
-const UNUSUAL = /(^|[:,[{-] *)[&*!?]|^ +[&*!?]|^%|<<|(null|~) *:|[\t\u00a0]|\r(?!\n)/m;
+/** The two libraries name a null key differently, so this one refuses it. */
+const QUICK_SCHEMA = CORE_SCHEMA.withTags(mergeTag, {
+  ...mapTag,
+  addPair: (map: Section, key: unknown, value: unknown) =>
+    key === null ? 'null key' : mapTag.addPair(map, key, value),
+});
+
+/** Throws at whatever needs a closer look: an error, a repeated key, an alias or an unknown tag. */
+export const parseQuickly = (text: string): unknown => load(text, {schema: QUICK_SCHEMA, maxAliases: 0});
 
 /**
  * Reads `config.yaml` on every start. The parser that keeps positions and comments needs 50 ms for a
- * file of 500 lines, so a quicker one takes the ordinary files and leaves it the rest, and all errors.
+ * file of 500 lines, so it gets only what the quick one refuses.
  */
 export function readConfig(text: string, path: string): Omit<ConfigFile, 'document'> {
   try {
-    const isUnusual = UNUSUAL.test(text.replace(/^ *#.*/gm, '')) || mayBeTooDeep(text);
-    const data = isUnusual ? undefined : load(text, {schema: CORE_SCHEMA});
-    if (isObject(data)) return {data, warnings: []};
+    const data = parseQuickly(text);
+    // A no-break space is valid YAML, and only its position tells whether it is a mistake.
+    if (isObject(data) && !text.includes('\u00a0')) return {data, warnings: []};
   } catch {
-    // The full parser explains it.
+    // The full parser reads or explains it.
   }
   return parseConfig(text, path);
 }
