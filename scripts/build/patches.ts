@@ -38,6 +38,10 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
   ]),
   // cli-table3 measures text with a package that takes longer to start than most commands take to run.
   ['cli-table3/src/utils.js', /require\('string-width'\)/, "require('hermes-width').displayWidth"],
+  // A terminal may report 0 columns. ora would then erase lines without end, and listr2 would show no text.
+  ['ora/index.js', /\.columns \?\? 80/g, '.columns || 80'],
+  ['listr2/dist/index.js', /\.columns \?\? 80/, '.columns || 80'],
+  ['log-update/index.js', /\(\{columns = 80\}\) => columns/, '({columns}) => columns || 80'],
   // pi-tui builds these two as it loads, which takes 30 ms and which most drafts never need.
   [
     '@earendil-works/pi-tui/dist/utils.js',
@@ -78,7 +82,7 @@ export function patchLibraries(root: string): Plugin {
     name: 'patch-libraries',
     setup(plugin) {
       plugin.onLoad(
-        {filter: /node_modules.(@oclif.core|cli-table3|@earendil-works|jschardet|iconv-lite)/},
+        {filter: /node_modules.(@oclif.core|cli-table3|@earendil-works|jschardet|iconv-lite|ora|listr2|log-update)/},
         async ({path}) => {
           const patches = PATCHES.filter(([file]) => path.replaceAll(sep, '/').endsWith(`/${file}`));
           if (patches.length === 0) return undefined;

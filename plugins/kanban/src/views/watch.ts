@@ -24,7 +24,7 @@ export async function watchBoard(board: Board, {signal, screen, draw, print, war
 
   function paint(footer: string): void {
     if (!screen) return;
-    const rows = [...lines, '', fit(footer, screen.columns - 1)];
+    const rows = [...lines, '', fit(footer, (screen.columns || 80) - 1)];
     screen.write(`\x1b[H${rows.map((row) => `\x1b[2K${row}`).join('\n')}\x1b[J`);
   }
   const refresher = new Refresher(async () => {
