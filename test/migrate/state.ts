@@ -4,7 +4,7 @@ import {join} from 'node:path';
 import Sqlite from 'better-sqlite3';
 import {onTestFinished} from 'vitest';
 
-export const START = Date.UTC(2026, 4, 25) / 1000;
+const START = Date.UTC(2026, 4, 25) / 1000;
 
 const OLDEST = {
   sessions: ['source', 'started_at'],

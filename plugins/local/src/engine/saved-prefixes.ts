@@ -61,7 +61,7 @@ export class SavedPrefixes {
   }
 }
 
-export function savedPrefixes(folder: string): string[] {
+function savedPrefixes(folder: string): string[] {
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.filter((name) => name.endsWith(SUFFIX)).map((name) => join(folder, name));
 }

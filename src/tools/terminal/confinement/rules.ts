@@ -61,7 +61,7 @@ function cachesFor(userHome: string, project: string, env: Record<string, string
 }
 
 /** The user's own folder inside a shared temporary one. Another user may have taken its name. */
-export function privateFolderIn(temp: string): string | undefined {
+function privateFolderIn(temp: string): string | undefined {
   const folder = join(temp, `hermes-scratch-${process.getuid?.()}`);
   return attempt(() => {
     mkdirSync(folder, {recursive: true, mode: 0o700});
