@@ -3,13 +3,13 @@ import {createServer, type IncomingMessage, STATUS_CODES} from 'node:http';
 import type {AddressInfo} from 'node:net';
 import type {Duplex} from 'node:stream';
 import {getRequestListener, type HttpBindings} from '@hono/node-server';
-import {Hono, type MiddlewareHandler} from 'hono';
+import {Hono, type HonoRequest, type MiddlewareHandler} from 'hono';
 import {cors} from 'hono/cors';
 import {WebSocketServer} from 'ws';
 import type {Access, HttpApp, HttpMount, HttpOptions, HttpServer, RouteGroup} from '../kit/http.ts';
 import type {Profile} from '../kit/profile.ts';
+import {readAtMost} from '../kit/streams.ts';
 import {describeError, errorCode, errorMessage, HermesError, UsageError} from '../protocol/errors.ts';
-import {limitBody} from './body.ts';
 import {type GateRules, isCorsOrigin, needsMasterKey, refusalOf, unauthorized} from './gate.ts';
 import {httpSettings} from './settings.ts';
 import {Statuses} from './status.ts';
@@ -172,4 +172,16 @@ function guardedApp(rules: GateRules, statuses: Statuses): HttpApp {
   app.use(cors({origin: (origin) => (isCorsOrigin(origin, rules) ? origin : null), exposeHeaders: ['*'], maxAge: 600}));
   app.on('GET', ['/health', '/v1/health'], (context) => context.json({status: 'ok'}));
   return app;
+}
+
+/** Hono's own limit cannot copy Node's requests, and so fails on every body of unstated length. */
+async function limitBody(request: HonoRequest, maxSize: number): Promise<void> {
+  const tooLarge = () => new HermesError('body_too_large', `The request is larger than ${maxSize} bytes.`);
+  if (Number(request.header('content-length') ?? 0) > maxSize) throw tooLarge();
+  if (!request.header('transfer-encoding') || !request.raw.body) return;
+
+  const {url, method, headers} = request.raw;
+  const body = await readAtMost(request.raw.body.values({preventCancel: true}), maxSize);
+  if (!body) throw tooLarge();
+  request.raw = new Request(url, {method, headers, body});
 }

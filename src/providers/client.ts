@@ -1,19 +1,33 @@
+import type {IncomingHttpHeaders} from 'node:http';
 import type {TimeZone} from '../kit/dates.ts';
 import {backOffMs, pause} from '../kit/timers.ts';
 import {errorCode, ProviderError} from '../protocol/errors.ts';
-import type {GenerateOptions, Model, ModelReply, ModelRequest} from '../protocol/model.ts';
+import type {AccountLimit, GenerateOptions, Model, ModelReply, ModelRequest} from '../protocol/model.ts';
 import type {Adapter, Draft, Target} from './adapter.ts';
 import {concessions} from './concessions.ts';
 import type {WireFormat} from './dialect.ts';
 import {explain} from './explain.ts';
 import {Refusal} from './failures.ts';
 import {wellFormedJson} from './json.ts';
-import {rateLimits} from './rate-limits.ts';
 import {completeReply, estimateUsage} from './reply.ts';
 import {checkDraft, limitStream, limitText} from './reply-limits.ts';
 import {readFrames} from './transport/frames.ts';
 import {createTransport, type NetworkOptions} from './transport/http.ts';
 import {type WrittenCalls, writtenCallReader} from './written-call.ts';
+
+/** OpenAI's `x-ratelimit-remaining-tokens`, which others follow, and Anthropic's `anthropic-ratelimit-tokens-remaining`. */
+const REMAINING = /^x-ratelimit-remaining(?:-([a-z-]+))?$|^anthropic-ratelimit-([a-z-]+)-remaining$/;
+
+function rateLimits(headers: IncomingHttpHeaders): AccountLimit[] {
+  return Object.entries(headers).flatMap(([header, value]) => {
+    const match = REMAINING.exec(header);
+    if (!match) return [];
+    const limit = Number(headers[header.replace('remaining', 'limit')]);
+    const remaining = Number.parseFloat(String(value));
+    const name = (match[1] ?? match[2] ?? 'requests').replaceAll('-', ' ');
+    return limit > 0 && remaining >= 0 ? {name, unit: 'count' as const, limit, remaining} : [];
+  });
+}
 
 type Reader = ReturnType<Adapter['reader']>;
 

@@ -1,5 +1,5 @@
 import {compress} from '../agent/compression/compress.ts';
-import {BYTES_PER_TOKEN, sizeOf} from '../agent/compression/size.ts';
+import {BYTES_PER_TOKEN, requestBytes} from '../agent/compression/size.ts';
 import {errorMessage, HermesError} from '../protocol/errors.ts';
 import type {Results} from '../protocol/requests.ts';
 import {runSideTask} from './model-calls.ts';
@@ -22,9 +22,9 @@ export async function compressSession(
   const messages = session.messages();
   const {tokens, prefixSize} = measureContext(session, messages);
   // Some languages take far more tokens for their length, which shows in what the provider reported.
-  const perToken = Math.min(BYTES_PER_TOKEN, (prefixSize + sizeOf(messages)) / tokens);
+  const perToken = Math.min(BYTES_PER_TOKEN, (prefixSize + requestBytes(messages)) / tokens);
   const limit = tokenLimit(session) ?? Number.POSITIVE_INFINITY;
-  const room = Math.floor(Math.max(1000, Math.min(limit * perToken - prefixSize, sizeOf(messages))));
+  const room = Math.floor(Math.max(1000, Math.min(limit * perToken - prefixSize, requestBytes(messages))));
 
   const notes = await services.lifecycle.notify('pre_compress', {session: session.forPlugins()});
   const start = session.entries.findLastIndex(({kind}) => kind === 'prompt');
@@ -50,8 +50,9 @@ export async function compressSession(
     );
   });
 
-  if (sizeOf(shorter) >= sizeOf(messages)) return {compressed: false, tokens_before: tokens, tokens_after: tokens};
-  const after = Math.round((prefixSize + sizeOf(shorter)) / perToken);
+  if (requestBytes(shorter) >= requestBytes(messages))
+    return {compressed: false, tokens_before: tokens, tokens_after: tokens};
+  const after = Math.round((prefixSize + requestBytes(shorter)) / perToken);
   await session.append({kind: 'compression', messages: shorter, tokens: after});
   session.notice('info', 'compressed', `Compressed the conversation from about ${tokens} to ${after} tokens.`);
   return {compressed: true, tokens_before: tokens, tokens_after: after};

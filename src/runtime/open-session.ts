@@ -3,7 +3,7 @@ import {resolve} from 'node:path';
 import {expandHome} from '../kit/files.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {Params, SessionOptions} from '../protocol/requests.ts';
-import {CHILD_SOURCE, type Entry} from '../protocol/sessions.ts';
+import {CHILD_SOURCE, type Entry, type SessionLog, type UsageEntry} from '../protocol/sessions.ts';
 import {backendName} from '../tools/terminal/backends/index.ts';
 import {terminalSettings} from '../tools/terminal/settings.ts';
 import {lastPrefix} from './prefix.ts';
@@ -11,8 +11,7 @@ import type {Services} from './services.ts';
 import {type ClientLimits, Session, traitsOf} from './session.ts';
 import {chooseTools} from './session-tools.ts';
 import type {SessionSetup} from './session-view.ts';
-import {localModelOf, resolveSetupOf} from './stay-local.ts';
-import {unsavedLog} from './unsaved-log.ts';
+import {localModelOf, resolveSetupStayingLocal} from './stay-local.ts';
 
 interface Origin {
   source: string;
@@ -69,7 +68,12 @@ export async function createSession(
   const earlier = parent
     ? {...parent.setup, instructions: undefined}
     : {...predecessor?.setup, cwd, allow: limits.allow?.slice() ?? []};
-  const resolved = await resolveSetupOf(services, params, earlier, forerunner && localModelOf(forerunner.setup.model));
+  const resolved = await resolveSetupStayingLocal(
+    services,
+    params,
+    earlier,
+    forerunner && localModelOf(forerunner.setup.model),
+  );
   const {setup} = resolved;
   if (parent) {
     // Whatever was asked for, a child has no more rights than its parent.
@@ -122,7 +126,7 @@ export async function resumeSession(
     const limits = limitsAfter(params, predecessor?.limits);
     const options = {...params, ...limitsAfter(limits)};
     const earlier = {...(predecessor && rightsOf(predecessor.setup)), cwd, choice, toolsets, instructions};
-    const resolved = await resolveSetupOf(services, options, earlier, saved.localModel);
+    const resolved = await resolveSetupStayingLocal(services, options, earlier, saved.localModel);
     const continuable = saved.continuable || Boolean(params.continuable ?? predecessor?.continuable);
     const session = new Session(
       services,
@@ -149,7 +153,7 @@ export async function configureSession(session: Session, params: Params<'session
   const cwd = params.cwd === undefined ? session.setup.cwd : await workingFolder(services, params.cwd);
   const earlier = {...session.setup, cwd, ...(params.reload && {model: undefined})};
   const limits = limitsAfter(params, session.limits);
-  const resolved = await resolveSetupOf(services, params, earlier, localModelOf(session.setup.model));
+  const resolved = await resolveSetupStayingLocal(services, params, earlier, localModelOf(session.setup.model));
   session.setup = resolved.setup;
   session.limits = limits;
   session.isPromptStale ||= Boolean(params.reload);
@@ -157,7 +161,10 @@ export async function configureSession(session: Session, params: Params<'session
   announceModel(session, resolved);
 }
 
-function announceModel(session: Session, {notice, isHeldBack}: Awaited<ReturnType<typeof resolveSetupOf>>): void {
+function announceModel(
+  session: Session,
+  {notice, isHeldBack}: Awaited<ReturnType<typeof resolveSetupStayingLocal>>,
+): void {
   if (notice) session.notice('info', 'provider_picked', notice);
   if (!isHeldBack) return;
   const text = `This session stays on ${session.setup.model.name}, on this machine. To move it, use --provider or /model.`;
@@ -184,4 +191,19 @@ async function workingFolder(services: Services, requested: string | undefined):
   throw new UsageError('no_such_folder', `The working folder ${path} does not exist.`, {
     suggestion: requested === undefined ? 'Check terminal.cwd with `hermes config show`.' : undefined,
   });
+}
+
+/** The log of an ephemeral session. The session holds its entries in memory, so there is nothing to write. */
+function unsavedLog(): SessionLog {
+  const nothing = async () => {};
+  const calls: UsageEntry[] = [];
+  return {
+    id: `unsaved_${crypto.randomUUID()}`,
+    read: async () => [],
+    calls: async () => calls,
+    append: async (entries) => void calls.push(...entries.filter((entry) => entry.kind === 'usage')),
+    rewind: nothing,
+    reclaim: async () => false,
+    release: nothing,
+  };
 }

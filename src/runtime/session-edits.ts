@@ -50,7 +50,7 @@ export async function sessionUsage(session: Session): Promise<Results['session.u
 /** What the next request would hold, part by part. */
 export async function sessionContext(session: Session): Promise<Results['session.context']> {
   const {sections, tools} = await currentPrefix(session, offerTools(session).listed);
-  const sizeOf = (role: string) =>
+  const bytesByRole = (role: string) =>
     session.messages().reduce((size, message) => {
       const calls = message.role === 'assistant' ? JSON.stringify(message.toolCalls ?? []).length - 2 : 0;
       return message.role === role ? size + message.content.length + calls : size;
@@ -59,7 +59,11 @@ export async function sessionContext(session: Session): Promise<Results['session
     parts: [
       ...sections.map(({name, length}) => ({group: 'system' as const, name, characters: length})),
       ...tools.map((tool) => ({group: 'tools' as const, name: tool.name, characters: JSON.stringify(tool).length})),
-      ...['user', 'assistant', 'tool'].map((name) => ({group: 'messages' as const, name, characters: sizeOf(name)})),
+      ...['user', 'assistant', 'tool'].map((name) => ({
+        group: 'messages' as const,
+        name,
+        characters: bytesByRole(name),
+      })),
     ],
   };
 }

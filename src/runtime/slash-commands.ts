@@ -6,7 +6,7 @@ import type {ClientAbilities, Surface} from '../protocol/slash.ts';
 import type {Services} from './services.ts';
 import type {Session} from './session.ts';
 
-const namesOf = ({name, aliases = []}: SlashCommand) => [name, ...aliases].map((text) => text.toLowerCase());
+const spellings = ({name, aliases = []}: SlashCommand) => [name, ...aliases].map((text) => text.toLowerCase());
 
 const surfaceOf = ({local}: ClientAbilities): Surface => (local ? 'cli' : 'gateway');
 
@@ -37,7 +37,7 @@ export async function slashCatalog(
   const commands: Results['commands.catalog']['commands'] = [];
   for await (const command of slashCommands(services, session?.forPlugins())) {
     if (taken.has(command.name.toLowerCase()) || (client && !isOffered(command, client, services))) continue;
-    for (const name of namesOf(command)) taken.add(name);
+    for (const name of spellings(command)) taken.add(name);
     const {name, description, category, aliases, argsHint, subcommands, surfaces, configGate} = command;
     const {kind = 'command', startsTurn, needsAction} = command;
     const shown = {name, description, category, aliases, argsHint, subcommands, kind};
@@ -56,7 +56,7 @@ export async function dispatchSlash(
   if (name === undefined) return {handled: false};
   session.services.refresh();
   for await (const command of slashCommands(session.services, session.forPlugins())) {
-    if (!namesOf(command).includes(name.toLowerCase()) || !isOffered(command, client, session.services)) continue;
+    if (!spellings(command).includes(name.toLowerCase()) || !isOffered(command, client, session.services)) continue;
     const context = {
       session: session.forPlugins(),
       client,

@@ -15,7 +15,7 @@ export function localModelOf({isLocal, provider, name, address}: Model): LocalMo
  * As `resolveSetup`, for a conversation that may be on this machine's model. That one follows the profile to
  * another such model, but moves to a hosted one only when the options name it.
  */
-export async function resolveSetupOf(
+export async function resolveSetupStayingLocal(
   services: Services,
   options: SessionOptions,
   earlier: Parameters<typeof resolveSetup>[2],

@@ -1,4 +1,4 @@
-import {BYTES_PER_TOKEN, sizeOf, sizeOfText} from '../agent/compression/size.ts';
+import {BYTES_PER_TOKEN, requestBytes, sizeOfText} from '../agent/compression/size.ts';
 import type {Message} from '../protocol/messages.ts';
 import type {Entry} from '../protocol/sessions.ts';
 import {lastPrefix} from './prefix.ts';
@@ -23,13 +23,13 @@ export function measureContext({entries}: Session, messages: readonly Message[])
   const prefixSize = sizeOfText(system + JSON.stringify(tools));
   let counted = 0;
   for (let index = entries.length - 1, entry = entries[index]; entry; entry = entries[--index]) {
-    if (entry.kind === 'message') counted += sizeOf([entry.message]) / BYTES_PER_TOKEN;
+    if (entry.kind === 'message') counted += requestBytes([entry.message]) / BYTES_PER_TOKEN;
     const known = contextTokensAt(entry);
     if (known === undefined) continue;
     counted += known;
     break;
   }
-  return {prefixSize, tokens: Math.ceil(Math.max(counted, (prefixSize + sizeOf(messages)) / BYTES_PER_TOKEN))};
+  return {prefixSize, tokens: Math.ceil(Math.max(counted, (prefixSize + requestBytes(messages)) / BYTES_PER_TOKEN))};
 }
 
 /** The size of the conversation at an entry that records one. */

@@ -30,7 +30,7 @@ function personalityInstructions(profile: Profile, name: string): string | undef
   return known.get(requireChoice(name, [...known.keys()], 'personality'));
 }
 
-/** Those of the profile's personality. An unknown one is only worth a warning. */
+/** The instructions of the profile's personality. An unknown personality gives a warning, and no instructions. */
 export function defaultInstructions({profile, warn}: PluginApi): string | undefined {
   const name = profile.get(slashSettings.personality);
   try {

@@ -28,7 +28,7 @@ export function isLeftOut(name: string): boolean {
 }
 
 /** Where the file with this name in an archive belongs. */
-export const pathOf = ({home, root}: ProfileLocation, name: string) =>
+export const pathInHome = ({home, root}: ProfileLocation, name: string) =>
   name.startsWith(SHARED) ? join(root, name.slice(SHARED.length)) : join(home, name);
 
 function entriesOf(folder: string): Dirent[] {
@@ -45,13 +45,13 @@ export function filesOf(location: ProfileLocation, scope: Scope): {files: string
   const files: string[] = [];
   const skippedLinks: string[] = [];
   const visit = (start: string, folder: string) => {
-    for (const entry of entriesOf(pathOf(location, start + folder))) {
+    for (const entry of entriesOf(pathInHome(location, start + folder))) {
       // A zip takes a backslash for a slash, and a colon after the first letter for a drive.
       const inHome = (folder + entry.name).replace(/\\|(?<=^[a-z]):/gi, escapeByte);
       if (isLeftOut(inHome) || (start === SHARED && !isOfBoards(inHome))) continue;
       if (scope === 'snapshot' && !IN_SNAPSHOT.test(inHome)) continue;
       const name = start + inHome;
-      const found = entry.isSymbolicLink() ? statIfThere(pathOf(location, name)) : entry;
+      const found = entry.isSymbolicLink() ? statIfThere(pathInHome(location, name)) : entry;
       if (found?.isDirectory() && (found === entry || isOwnFolder(inHome))) visit(start, `${inHome}/`);
       else if (found?.isFile()) files.push(name);
       else if (entry.isSymbolicLink()) skippedLinks.push(name);

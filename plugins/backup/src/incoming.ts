@@ -2,7 +2,7 @@ import {existsSync, mkdirSync, renameSync, rmSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {UsageError} from 'hermes/kit';
 import {DATABASE_LOGS, isDatabaseName, onDisk, statIfThere} from 'hermes/shared';
-import {isLeftOut, isOfBoards, pathOf, SHARED} from './contents.ts';
+import {isLeftOut, isOfBoards, pathInHome, SHARED} from './contents.ts';
 import {type Home, isDamage} from './home.ts';
 import type {Manifest} from './manifest.ts';
 import {unpackZip} from './zip.ts';
@@ -42,11 +42,11 @@ export async function unpackBackup(home: Home, path: string, scratch: string): P
   const isNamed = location.home !== location.root;
   for (const given of unwrap(files).filter((name) => !isLeftOut(name))) {
     const name = isNamed && isOfBoards(given) ? SHARED + given : given;
-    const exists = statIfThere(pathOf(location, name)) !== undefined;
+    const exists = statIfThere(pathInHome(location, name)) !== undefined;
     if (isNamed && /^(profiles\/|active_profile$)/.test(name)) {
       warnings.add('The other profiles in the archive are left out. `hermes -p default import` restores them.');
     } else if (exists && name.startsWith(SHARED)) {
-      if (isDatabaseName(name)) warnings.add(boardStays(pathOf(location, name)));
+      if (isDatabaseName(name)) warnings.add(boardStays(pathInHome(location, name)));
       rmSync(onDisk(join(folder, given)));
     } else if (!(exists && isAgentState(name))) {
       if (isDatabaseName(name)) await foldLogs(home, join(folder, given), join(scratch, 'folded'));

@@ -24,7 +24,7 @@ import {
   resolveLinks,
   statIfThere,
 } from 'hermes/shared';
-import {pathOf} from './contents.ts';
+import {pathInHome} from './contents.ts';
 import {type Home, isDamage} from './home.ts';
 import {HIDDEN_SCRATCH} from './zip.ts';
 
@@ -38,7 +38,7 @@ export const isLedger = (name: string) => /^(profiles\/[^/]+\/)?usage\/[^/]+\.js
 
 /** Puts an unpacked file in its place, and may use `source` up. */
 export async function placeFile(home: Home, name: string, source: string): Promise<void> {
-  const target = resolveLinks(pathOf(home.location, name));
+  const target = resolveLinks(pathInHome(home.location, name));
   mkdirSync(onDisk(dirname(target)), {recursive: true, mode: 0o700});
   if (isLedger(name)) return appendMissingLines(source, target);
   if (isDatabaseName(name)) {
@@ -56,7 +56,7 @@ export async function placeFile(home: Home, name: string, source: string): Promi
 
 /** Also removes the folders that are empty without it. */
 export function removeFile({location}: Home, name: string): void {
-  const path = pathOf(location, name);
+  const path = pathInHome(location, name);
   rmSync(onDisk(path), {force: true});
   if (isDatabaseName(name)) removeLogs(path);
   try {

@@ -20,7 +20,7 @@ import {
   statIfThere,
 } from 'hermes/shared';
 import {nextSnapshot} from './archives.ts';
-import {isLeftOut, pathOf, SHARED} from './contents.ts';
+import {isLeftOut, pathInHome, SHARED} from './contents.ts';
 import {type Home, snapshotFolder, withRoom} from './home.ts';
 import {type Incoming, isAgentState, unpackBackup} from './incoming.ts';
 import {isLedger, placeFile, removeFile} from './place-files.ts';
@@ -48,8 +48,8 @@ export function restore(home: Home, path: string, confirm: (question: string) =>
 
     const previous = await nextSnapshot(home, 'before-restore');
     await writeArchive(home, previous, [...replaced, ...removed, ...strayLogs], added);
-    const removals = new Set(removed.map((name) => pathOf(home.location, name)));
-    const isRemoved = (name: string) => removals.has(pathOf(home.location, name));
+    const removals = new Set(removed.map((name) => pathInHome(home.location, name)));
+    const isRemoved = (name: string) => removals.has(pathInHome(home.location, name));
     const movedPaths = new Set<string>();
     await withLocks(async (lock) => {
       await announceImport(home, incoming, {removals, lock}, movedPaths);
@@ -63,7 +63,7 @@ export function restore(home: Home, path: string, confirm: (question: string) =>
 }
 
 function planOf(location: ProfileLocation, {names, manifest}: Incoming, path: string) {
-  const isThere = (name: string) => Boolean(statIfThere(pathOf(location, name))?.isFile());
+  const isThere = (name: string) => Boolean(statIfThere(pathInHome(location, name))?.isFile());
   const missing = names.filter((name) => !isThere(name));
   // Only a snapshot of this very profile can say what an import added to it.
   const isOwn = manifest?.home === location.home || isInside(location.home, path);

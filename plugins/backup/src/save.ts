@@ -5,7 +5,7 @@ import {UsageError} from 'hermes/kit';
 import {copyIdleDatabase, DATABASE_LOGS, errorMessage, isDatabaseName, resolveLinks, statIfThere} from 'hermes/shared';
 import {type Kysely, sql} from 'kysely';
 import type {NewArchive} from './archives.ts';
-import {filesOf, pathOf, type Scope} from './contents.ts';
+import {filesOf, pathInHome, type Scope} from './contents.ts';
 import {type Home, isDamage, sqliteCode, withRoom} from './home.ts';
 import {writeZip} from './zip.ts';
 
@@ -13,7 +13,7 @@ export async function backUp(home: Home, archive: NewArchive, scope: Scope) {
   const {location} = home;
   const {path} = archive;
   const {files, skippedLinks} = filesOf(location, scope);
-  const wanted = files.filter((name) => pathOf(location, name) !== path);
+  const wanted = files.filter((name) => pathInHome(location, name) !== path);
   if (wanted.length === 0) throw new UsageError('nothing_to_back_up', `${location.home} holds nothing yet.`);
   const written = await writeArchive(home, archive, wanted);
   const warnings = [
@@ -26,10 +26,10 @@ export async function backUp(home: Home, archive: NewArchive, scope: Scope) {
 /** Saves these files of the home, which may be in use meanwhile. */
 export function writeArchive(home: Home, {path, order}: NewArchive, names: string[], added?: string[]) {
   const {location, signal} = home;
-  const files = names.map((name) => ({name, source: pathOf(location, name)}));
+  const files = names.map((name) => ({name, source: pathInHome(location, name)}));
   const databases = files.filter(({name}) => isDatabaseName(name));
-  const sizeOf = (file: string) => statIfThere(file)?.size ?? 0;
-  const bytes = databases.reduce((sum, {source}) => sum + sizeOf(source) + sizeOf(`${source}-wal`), 0);
+  const fileBytes = (file: string) => statIfThere(file)?.size ?? 0;
+  const bytes = databases.reduce((sum, {source}) => sum + fileBytes(source) + fileBytes(`${source}-wal`), 0);
 
   return withRoom(home, {bytes, lastResort: dirname(path)}, async (scratch) => {
     const warnings: string[] = [];

@@ -1,11 +1,12 @@
 import {randomBytes} from 'node:crypto';
+import {statSync} from 'node:fs';
+import {resolve} from 'node:path';
 import {type PluginApi, UsageError} from 'hermes/kit';
-import {oneLine, timeZoneOf} from 'hermes/shared';
-import {jobFolder} from './folder.ts';
+import {expandHome, oneLine, shellQuote, timeZoneOf} from 'hermes/shared';
+import {deliveryTargets} from './delivery.ts';
 import {keepVersion, numbered, readHistory} from './history.ts';
 import {changeJobs, findJob, type Job, readJobs, skillsOf} from './job-file.ts';
 import type {JobFields} from './job-types.ts';
-import {checkReferences} from './references.ts';
 import {nextRun, parseSchedule} from './schedule.ts';
 
 /** The scheduled jobs of one profile. */
@@ -162,4 +163,29 @@ export class Jobs {
       );
     }
   }
+}
+
+/** Refuses names that would otherwise fail only when the job runs, with nobody watching. */
+async function checkReferences(api: PluginApi, {deliver, provider, skills = [], workdir}: JobFields) {
+  for (const {service, target} of await deliveryTargets(api, deliver)) await service.check?.(target);
+  if (provider && provider.toLowerCase() !== 'auto') (await api.service('model-catalog')).provider(provider);
+  if (skills.length === 0) return;
+  const library = await api.service('skills');
+  if (!library) throw new UsageError('skills_unavailable', 'A skill needs the skills plugin, which is not enabled.');
+  await library.requireUsable(skills, workdir);
+}
+
+/** The absolute path of a job's folder, on the machine where its commands run. */
+async function jobFolder(api: PluginApi, given: string | undefined): Promise<string> {
+  const {TERMINAL_ENV, TERMINAL_CWD} = api.childEnv();
+  if (TERMINAL_ENV?.toLowerCase() !== 'ssh') {
+    const path = resolve(expandHome(given ?? '.'));
+    if (statSync(path, {throwIfNoEntry: false})?.isDirectory()) return path;
+    throw new UsageError('no_such_folder', `The working folder ${path} does not exist.`);
+  }
+  const folder = given ?? TERMINAL_CWD ?? '.';
+  const command = `cd && cd ${shellQuote(folder.replace(/^~(\/|$)/, './'))} && pwd -P`;
+  const {exitCode, output} = await api.runCommand(command, {cwd: '/', timeoutMs: 60_000});
+  if (exitCode === 0) return output.trimEnd().split('\n').at(-1) ?? folder;
+  throw new UsageError('no_such_folder', `Cannot use the working folder ${folder} over ssh: ${oneLine(output, 300)}`);
 }

@@ -61,7 +61,7 @@ export class Backups {
       .map((id) => {
         const {size, mtime} = statSync(join(this.#folder, id, ARCHIVE));
         const {reason = '', created_at = mtime.toISOString(), order} = this.#manifest(id);
-        // Those of Hermes Agent and of earlier releases have only the time in their ids.
+        // Backups by Hermes Agent and by earlier releases have only the time in their ids.
         const idTime = Date.parse(id.replace(/T(\d\d)-(\d\d)-(\d\d)Z.*/, 'T$1:$2:$3Z'));
         return {id, reason, created_at, archive_bytes: size, order: Number(order) || idTime};
       })

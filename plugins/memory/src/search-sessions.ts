@@ -21,13 +21,13 @@ export interface SearchArgs {
 const MAX_SESSIONS = 20;
 const MESSAGE_LENGTH = 1500;
 
-function textOf(message: Message): string {
+function searchableText(message: Message): string {
   const calls = message.role === 'assistant' ? (message.toolCalls ?? []) : [];
   return [message.content, ...calls.map((call) => `${call.name} ${call.arguments}`)].join(' ');
 }
 
 function readSession(messages: readonly Message[], {query = '', around_message_id, window = 5}: SearchArgs) {
-  const texts = messages.map((message) => `${message.role}: ${textOf(message)}`);
+  const texts = messages.map((message) => `${message.role}: ${searchableText(message)}`);
   const terms = query.toLowerCase().replaceAll('"', ' ').split(/\s+/).filter(Boolean);
   const match =
     terms.length > 0 ? texts.findIndex((text) => terms.every((term) => text.toLowerCase().includes(term))) : -1;

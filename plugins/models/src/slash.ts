@@ -3,7 +3,7 @@ import {unlistedWarning} from './catalog.ts';
 import {EFFORTS} from './efforts.ts';
 import {saveDefault} from './save.ts';
 
-const nameOf = ({provider, model}: {provider: string; model: string}) => `${provider}/${model}`;
+const qualifiedName = ({provider, model}: {provider: string; model: string}) => `${provider}/${model}`;
 
 export async function model(api: PluginApi, args: string, context: SlashContext, provider?: string): Promise<string> {
   const {session, signal} = context;
@@ -20,9 +20,10 @@ export async function model(api: PluginApi, args: string, context: SlashContext,
   if (!text && session.interactive) {
     const {choices, problems} = await catalog.choices({provider, signal});
     for (const problem of problems) session.notice('warning', 'model_list', problem);
-    if (choices.length > 0) text = await session.ask({kind: 'pick', title: 'Model', choices, current: nameOf(session)});
+    if (choices.length > 0)
+      text = await session.ask({kind: 'pick', title: 'Model', choices, current: qualifiedName(session)});
   }
-  if (!text) return `The model is ${nameOf(session)}. To switch: /model ${provider ?? 'PROVIDER'}/MODEL`;
+  if (!text) return `The model is ${qualifiedName(session)}. To switch: /model ${provider ?? 'PROVIDER'}/MODEL`;
 
   const chosen = catalog.resolve(text, provider ?? session.provider);
   const lines = [await switchTo(api, session, chosen)];
@@ -43,7 +44,7 @@ async function switchTo(api: PluginApi, session: PluginSession, {provider = sess
     model,
     fast: false,
   });
-  return `Switched to ${nameOf(state)}.${session.fast ? ' Fast mode is off.' : ''}`;
+  return `Switched to ${qualifiedName(state)}.${session.fast ? ' Fast mode is off.' : ''}`;
 }
 
 export async function provider(api: PluginApi, args: string, context: SlashContext): Promise<string> {

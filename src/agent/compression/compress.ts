@@ -1,13 +1,14 @@
 import type {Message} from '../../protocol/messages.ts';
-import {sizeOf} from './size.ts';
+import {requestBytes} from './size.ts';
 import {type AskModel, summarize} from './summary.ts';
 import {startOfRecent, trimMessage, trimToFit} from './trim.ts';
 
 export interface CompressionPlan {
   /** The bytes that messages may take before the next compression. */
   room: number;
-  /** The share of that room, and the number of messages, that stay as they are. */
+  /** The latest messages are kept word for word. They may fill this share of `room`. */
   recentShare: number;
+  /** At most this many of the latest messages are kept. */
   recentCount: number;
   /** The text of the user's latest prompt, which stays word for word. */
   request: string | undefined;
@@ -37,7 +38,7 @@ export async function compress(messages: readonly Message[], plan: CompressionPl
   const latest = [asked.findLast(({content}) => content === plan.request), asked.at(-1)];
   const kept = old.filter((message) => latest.includes(message));
   // Leaving much room free makes compressions rare, and each one costs the prompt cache.
-  if (old.length === kept.length || (!plan.alwaysSummarize && sizeOf(trimmed) <= room * 0.6)) return trimmed;
+  if (old.length === kept.length || (!plan.alwaysSummarize && requestBytes(trimmed) <= room * 0.6)) return trimmed;
 
   const maxLength = Math.floor(Math.min(MAX_SUMMARY_LENGTH, Math.max(600, room / 5)));
   const summary = await summarize(old, {ask, room: Math.max(room, 2 * maxLength), maxLength, focus});

@@ -16,6 +16,6 @@ function sizeOfOne(message: Message): number {
 }
 
 /** About how many bytes of a request these messages take. */
-export function sizeOf(messages: readonly Message[]): number {
+export function requestBytes(messages: readonly Message[]): number {
   return messages.reduce((size, message) => size + sizeOfOne(message), 0);
 }

@@ -1,6 +1,6 @@
 import {shorten} from '../../kit/text.ts';
 import type {Message} from '../../protocol/messages.ts';
-import {sizeOf} from './size.ts';
+import {requestBytes} from './size.ts';
 
 const OLD_TEXT_LENGTH = 200;
 
@@ -24,7 +24,7 @@ export function trimMessage(message: Message, limit = OLD_TEXT_LENGTH): Message 
 /** Cuts no deeper than it takes to fit `room` bytes, if any cut can. */
 export function trimToFit(messages: readonly Message[], room: number): Message[] {
   let trimmed = [...messages];
-  for (let limit = room; sizeOf(trimmed) > room && limit >= OLD_TEXT_LENGTH; limit = Math.floor(limit * 0.7)) {
+  for (let limit = room; requestBytes(trimmed) > room && limit >= OLD_TEXT_LENGTH; limit = Math.floor(limit * 0.7)) {
     trimmed = messages.map((message) => trimMessage(message, limit));
   }
   return trimmed;
@@ -35,7 +35,7 @@ export function startOfRecent(messages: readonly Message[], {room, count}: {room
   let start = messages.length;
   let size = 0;
   for (let index = messages.length - 1; index >= 0; index--) {
-    size += sizeOf(messages.slice(index, index + 1));
+    size += requestBytes(messages.slice(index, index + 1));
     if (messages[index]?.role === 'tool') continue;
     if (start < messages.length && (size > room || messages.length - index > count)) break;
     start = index;

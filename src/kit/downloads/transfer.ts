@@ -20,7 +20,7 @@ const MOST_STALLS = 3;
 
 const partOf = (path: string) => `${path}.part`;
 const versionOf = (path: string) => `${path}.part-version`;
-const sizeOf = (path: string) => statSync(path, {throwIfNoEntry: false})?.size ?? 0;
+const fileBytes = (path: string) => statSync(path, {throwIfNoEntry: false})?.size ?? 0;
 
 async function describe(source: Source, options: SourceOptions): Promise<Remote> {
   let linked: string | undefined;
@@ -42,7 +42,7 @@ async function describe(source: Source, options: SourceOptions): Promise<Remote>
 }
 
 const resumableBytes = (path: string, {version}: Remote) =>
-  version !== undefined && readTextIfExists(versionOf(path)) === version ? sizeOf(partOf(path)) : 0;
+  version !== undefined && readTextIfExists(versionOf(path)) === version ? fileBytes(partOf(path)) : 0;
 
 export async function remainingBytes(source: Source, path: string, options: SourceOptions) {
   const remote = await describe(source, options);
@@ -55,17 +55,17 @@ export async function transfer(source: Source, path: string, options: FetchOptio
   const part = partOf(path);
   if (!resumableBytes(path, remote)) rmSync(part, {force: true});
   writeFileAtomic(versionOf(path), remote.version ?? '');
-  requireRoom(basename(path), path, (remote.bytes ?? 0) - sizeOf(part));
+  requireRoom(basename(path), path, (remote.bytes ?? 0) - fileBytes(part));
 
-  for (let stalls = 0, furthest = sizeOf(part); ; ) {
+  for (let stalls = 0, furthest = fileBytes(part); ; ) {
     try {
       await receive(source, remote, part, options);
       break;
     } catch (error) {
       options.signal.throwIfAborted();
       if (isHermesError(error) && error.code !== 'unreachable') throw error;
-      stalls = sizeOf(part) > furthest ? 0 : stalls + 1;
-      furthest = Math.max(furthest, sizeOf(part));
+      stalls = fileBytes(part) > furthest ? 0 : stalls + 1;
+      furthest = Math.max(furthest, fileBytes(part));
       if (stalls < MOST_STALLS && errorCode(error) !== 'ENOSPC') continue;
       throw new HermesError('download_failed', `The download of ${basename(path)} broke off: ${errorMessage(error)}`, {
         suggestion: 'Run the command again; it continues where it stopped.',
@@ -75,7 +75,7 @@ export async function transfer(source: Source, path: string, options: FetchOptio
   }
 
   const isWhole =
-    (remote.bytes === undefined || sizeOf(part) === remote.bytes) &&
+    (remote.bytes === undefined || fileBytes(part) === remote.bytes) &&
     (!remote.sha256 || (await sha256Of(part, options.signal)) === remote.sha256);
   if (isWhole) renameSync(part, path);
   for (const leftover of [part, versionOf(path)]) rmSync(leftover, {force: true});
@@ -86,7 +86,7 @@ export async function transfer(source: Source, path: string, options: FetchOptio
 }
 
 async function receive(source: Source, remote: Remote, part: string, options: FetchOptions) {
-  const offset = remote.version === undefined ? 0 : sizeOf(part);
+  const offset = remote.version === undefined ? 0 : fileBytes(part);
   if (offset > 0 && offset >= (remote.bytes ?? Infinity)) return;
   const headers = offset > 0 ? {range: `bytes=${offset}-`} : undefined;
   const response = await requestSource(source, options, {headers});

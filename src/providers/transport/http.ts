@@ -165,7 +165,7 @@ export async function createTransport(address: URL, ownHeaders: Record<string, s
   return {send};
 }
 
-/** As much as arrives: the status says more than a failure to read the rest. */
+/** The body of an error response. A failure to read all of it is ignored, since the status matters more. */
 async function errorText(read: ResponseBody): Promise<string> {
   let text = '';
   await read((piece) => {

@@ -26,14 +26,14 @@ export type Unseen = {reason: 'unread' | 'changed'} | {reason: 'partly'; line: n
 
 type Caller = Pick<ToolContext, 'session' | 'callId' | 'mask'>;
 
-const keyOf = (path: string) => `file.seen:${path}`;
+const dataKey = (path: string) => `file.seen:${path}`;
 
 export const startDigest = () => createHash('sha256');
 const digestOf = (bytes: Uint8Array) => startDigest().update(bytes).digest('base64');
 
 /** Records that the model has all of `bytes`, the content of the file at the absolute `path`, so it may replace them. */
 export function markSeen(session: Pick<PluginSession, 'setData'>, path: string, bytes: Uint8Array): Promise<void> {
-  return session.setData(keyOf(path), {digest: digestOf(bytes)} satisfies Sighting);
+  return session.setData(dataKey(path), {digest: digestOf(bytes)} satisfies Sighting);
 }
 
 /** Adds a page to those that were read of the same version. */
@@ -42,10 +42,10 @@ export function markRead(
   path: string,
   {digest, lines, ranges}: {digest: string; lines: number; ranges: LineRange[]},
 ): Promise<void> | undefined {
-  const known = session.data<Sighting>(keyOf(path));
+  const known = session.data<Sighting>(dataKey(path));
   if (known?.digest === digest && !known.read) return undefined;
   const earlier = known?.digest === digest ? (known.read?.pages ?? []) : [];
-  return session.setData(keyOf(path), {
+  return session.setData(dataKey(path), {
     digest,
     read: {lines, pages: [...earlier, {callId, ranges}]},
   } satisfies Sighting);
@@ -53,15 +53,15 @@ export function markRead(
 
 /** After a patch, the model knows as much of the file as before. Pages of a part no longer fit its lines. */
 export function markPatched(caller: Caller, path: string, before: Uint8Array, after: Uint8Array) {
-  const known = caller.session.data<Sighting>(keyOf(path));
+  const known = caller.session.data<Sighting>(dataKey(path));
   if (known?.digest !== digestOf(before)) return undefined;
   if (known.read && firstGap(known.read.pages) <= known.read.lines) return undefined;
-  return caller.session.setData(keyOf(path), {...known, digest: digestOf(after)} satisfies Sighting);
+  return caller.session.setData(dataKey(path), {...known, digest: digestOf(after)} satisfies Sighting);
 }
 
 /** Undefined when the model has seen all that the file holds now. */
 export function findUnseen(caller: Caller, path: string, bytes: Uint8Array, text: string): Unseen | undefined {
-  const known = caller.session.data<Sighting>(keyOf(path));
+  const known = caller.session.data<Sighting>(dataKey(path));
   if (!known) return {reason: 'unread'};
   if (known.digest !== digestOf(bytes)) return {reason: 'changed'};
   if (!known.read) return undefined;

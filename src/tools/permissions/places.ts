@@ -33,7 +33,7 @@ export const FRESH_NAME = 'tmp.XXXXXXXXXX';
 const MAX_PATH_LENGTH = 4096;
 const GIT_CONTROL = /(^|[/\\])\.git([/\\](modules|worktrees)[/\\].+?)?[/\\](hooks([/\\]|$)|config(\.worktree)?$)/i;
 
-/** Such a folder may be a link to another disk, and holds workspaces where agents must be free to write. */
+/** Each of these folders may be a link to another disk, and holds workspaces where agents must be free to write. */
 const BULKY_FOLDERS = /^(kanban|profiles|cache)$/;
 const PROCESS_ENVIRONMENT = /^\/proc\/[^/]+\/environ$/;
 

@@ -31,7 +31,7 @@ function chunks(record: RunRecord, header: object, {isJson, wantsUsage}: {isJson
     ...base,
     choices: [{index: 0, delta, finish_reason}],
   });
-  const textOf = textReader(isJson);
+  const readText = textReader(isJson);
 
   function ending(): string {
     const {error, output} = record;
@@ -46,7 +46,7 @@ function chunks(record: RunRecord, header: object, {isJson, wantsUsage}: {isJson
     opening: frame(chunk({role: 'assistant'})),
     render(event: RunEvent): string {
       if (event.event === 'reasoning.delta') return frame(chunk({reasoning_content: event.delta}));
-      const content = textOf(event);
+      const content = readText(event);
       const text = content && frame(chunk({content}));
       if (isFinal(event)) return `${text}${ending()}data: [DONE]\n\n`;
       if (!event.event.startsWith('tool.')) return text;

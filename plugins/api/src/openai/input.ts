@@ -34,7 +34,7 @@ export function outputSchema(type: string | undefined, given: JsonSchema | undef
 }
 
 const partsOf = ({content}: Turn) => (typeof content === 'string' ? [{type: 'text', text: content}] : (content ?? []));
-const textOf = (turn: Turn) =>
+const turnText = (turn: Turn) =>
   partsOf(turn)
     .flatMap(({text}) => text ?? [])
     .join('\n');
@@ -70,14 +70,14 @@ export function readConversation(input: string | Turn[], instructions?: string |
   const last = spoken.at(-1)?.role === 'assistant' ? CONTINUE : spoken.pop();
   if (last?.role !== 'user') throw invalid("The last message must be the user's or the assistant's.");
   return {
-    input: textOf(last),
+    input: turnText(last),
     images: attachedTo(last).map(imageOf),
     earlierImages: latestImages(spoken),
-    instructions: [instructions, ...system.map(textOf)].filter(Boolean).join('\n\n'),
+    instructions: [instructions, ...system.map(turnText)].filter(Boolean).join('\n\n'),
     messages: spoken
       .map((turn) => ({
         role: turn.role === 'user' ? ('user' as const) : ('assistant' as const),
-        content: textOf(turn) || (attachedTo(turn).length > 0 ? '[An attachment]' : ''),
+        content: turnText(turn) || (attachedTo(turn).length > 0 ? '[An attachment]' : ''),
       }))
       .filter(({content}, index) => content.trim() && spoken[index]?.role !== 'tool'),
   };

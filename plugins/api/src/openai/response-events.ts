@@ -41,7 +41,7 @@ export function presentResponse(record: RunRecord, text = record.output) {
 export function responseEvents(record: RunRecord, isJson: boolean) {
   let count = 0;
   let text = '';
-  const textOf = textReader(isJson);
+  const readText = textReader(isJson);
   const send = (name: string, fields: object) =>
     frame({type: `response.${name}`, sequence_number: count++, ...fields}, `event: response.${name}`);
   const item = {...itemOf(record, ''), status: 'in_progress', content: []};
@@ -54,7 +54,7 @@ export function responseEvents(record: RunRecord, isJson: boolean) {
       send('output_item.added', {output_index: 0, item}) +
       send('content_part.added', {...at, part: partOf('')}),
     render(event: RunEvent): string {
-      const delta = textOf(event);
+      const delta = readText(event);
       text += delta;
       const sent = delta && send('output_text.delta', {...at, delta, logprobs: []});
       if (!isFinal(event)) return sent;

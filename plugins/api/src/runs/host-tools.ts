@@ -18,9 +18,9 @@ type Arguments = Record<string, unknown>;
 
 /** Says what a call was given without quoting any of it, since that may be the page's text. */
 export function outline(args: Arguments): string {
-  const sizeOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value)).length;
+  const characterCount = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value)).length;
   return Object.entries(args)
-    .map(([name, value]) => `${name}: ${plural(sizeOf(value), 'character')}`)
+    .map(([name, value]) => `${name}: ${plural(characterCount(value), 'character')}`)
     .join(', ');
 }
 

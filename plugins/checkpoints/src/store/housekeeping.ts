@@ -5,13 +5,13 @@ import {errorCode} from 'hermes/shared';
 import {limitsOf} from '../settings.ts';
 import {allStores, keyOf, type Location, locationOf, type Use, useOf} from './location.ts';
 
-function sizeOf(path: string): number {
+function bytesOnDisk(path: string): number {
   const stats = statSync(path, {throwIfNoEntry: false});
   if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0);
+  return readdirSync(path).reduce((sum, name) => sum + bytesOnDisk(join(path, name)), 0);
 }
 
-export const sizeOfStore = ({folder, firstFormat}: Location) => sizeOf(folder) + sizeOf(firstFormat);
+export const sizeOfStore = ({folder, firstFormat}: Location) => bytesOnDisk(folder) + bytesOnDisk(firstFormat);
 
 /** A folder that the agent may have deleted needs its checkpoints most, and one on an unplugged disk will be back. */
 function hasVanished({root, device, inTurn}: Use): boolean {

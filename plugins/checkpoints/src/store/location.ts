@@ -32,7 +32,7 @@ export interface Use {
   inTurn: boolean;
   /** The ids of its checkpoints. */
   ids: string[];
-  /** Those whose prompts the labels quote. */
+  /** The sessions whose prompts are quoted in the checkpoints' labels. */
   sessions: string[];
 }
 

@@ -9,9 +9,20 @@ import {
   type SlashOutcome,
 } from 'hermes/kit';
 import {chunk, noticeText, promptOf, replayOf} from './content.ts';
-import {mcpEntries} from './mcp.ts';
 import {permissionRequestOf} from './questions.ts';
 import {ToolCalls} from './tool-calls.ts';
+
+const tableOf = (pairs: {name: string; value: string}[]) =>
+  Object.fromEntries(pairs.map(({name, value}) => [name, value]));
+
+function entryOf(server: McpServer, cwd: string | undefined) {
+  if ('command' in server) return {command: server.command, args: server.args, env: tableOf(server.env), cwd};
+  return 'url' in server ? {url: server.url, headers: tableOf(server.headers), transport: server.type} : {};
+}
+
+/** An editor's servers, as `mcp_servers` would hold them. */
+const mcpEntries = (servers: McpServer[], cwd: string | undefined) =>
+  Object.fromEntries(servers.map((server) => [server.name, entryOf(server, cwd)]));
 
 /** An editor has buttons for these, and would not know that its thread had become another session. */
 const EDITOR_COMMANDS = ['new', 'branch', 'resume'];

@@ -45,7 +45,7 @@ export async function insertTask(tx: Transaction, input: NewTask): Promise<TaskR
     ...(fields as typeof fields & {title: string}),
     ...workspace,
     status: input.status ?? (waits ? ('todo' as const) : ('ready' as const)),
-    idempotency_key: keyOf(input),
+    idempotency_key: idempotencyKey(input),
     created_by: optionalName('creator', input.created_by) ?? 'user',
     session_id: input.session_id ?? null,
     created_at: tx.now,
@@ -70,11 +70,11 @@ export async function insertTask(tx: Transaction, input: NewTask): Promise<TaskR
   return task;
 }
 
-const keyOf = (input: NewTask) => optionalText('idempotency key', input.idempotency_key, 500);
+const idempotencyKey = (input: NewTask) => optionalText('idempotency key', input.idempotency_key, 500);
 
 /** With an idempotency key that an unarchived task has, that task comes back and `created` is false. */
 export function createTask(board: Board, input: NewTask): Promise<{task: Task; created: boolean}> {
-  const key = keyOf(input);
+  const key = idempotencyKey(input);
   return board.write(async (tx) => {
     if (key !== null) {
       await board.engine.lock(tx.db, `key ${key}`);

@@ -40,7 +40,7 @@ export async function diagnose(board: Board): Promise<Signal[]> {
   });
 }
 
-const keyOf = ({task, kind}: Signal, rank: number) => `${task.id} ${kind} ${rank}`;
+const signalKey = ({task, kind}: Signal, rank: number) => `${task.id} ${kind} ${rank}`;
 
 /**
  * The signals that an audience has not had yet, or only with a lower severity. The board remembers
@@ -48,14 +48,14 @@ const keyOf = ({task, kind}: Signal, rank: number) => `${task.id} ${kind} ${rank
  */
 export async function takeNew(board: Board, audience: string, signals: Signal[]): Promise<Signal[]> {
   const name = `signals for ${audience}`;
-  const current = JSON.stringify(signals.map((signal) => keyOf(signal, rankOf(signal.severity))));
+  const current = JSON.stringify(signals.map((signal) => signalKey(signal, rankOf(signal.severity))));
   if (((await readMeta(board.db, name)) ?? '[]') === current) return [];
   return board.write(async ({db}) => {
     await board.engine.lock(db, name);
     const told = new Set(parseList((await readMeta(db, name)) ?? null));
     await writeMeta(db, name, current);
     const wasTold = (signal: Signal) =>
-      SEVERITIES.some((_, rank) => rank >= rankOf(signal.severity) && told.has(keyOf(signal, rank)));
+      SEVERITIES.some((_, rank) => rank >= rankOf(signal.severity) && told.has(signalKey(signal, rank)));
     return signals.filter((signal) => !wasTold(signal));
   });
 }

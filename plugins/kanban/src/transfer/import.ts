@@ -16,7 +16,7 @@ const DEFAULTS: Fields = {
   block_recurrences: 0,
 };
 
-const namesOf = (columns: Columns, except: string) => Object.keys(columns).filter((name) => name !== except);
+const columnNames = (columns: Columns, except: string) => Object.keys(columns).filter((name) => name !== except);
 
 /**
  * Inserts rows in order, and returns the value of `returning` for each. The SQL is put together here,
@@ -55,14 +55,14 @@ function historyOf(tasks: Planned[], name: keyof History): Fields[] {
 
 async function write(tx: Transaction, tasks: Planned[]): Promise<void> {
   const insertHistory = (name: keyof History, rows: Fields[], returning?: string) =>
-    insertRows(tx, `task_${name}`, ['task_id', ...namesOf(HISTORY_COLUMNS[name], 'id')], rows, returning);
+    insertRows(tx, `task_${name}`, ['task_id', ...columnNames(HISTORY_COLUMNS[name], 'id')], rows, returning);
   const runs = historyOf(tasks, 'runs');
   const newIds = await insertHistory('runs', runs, 'id');
   const runIds = new Map(runs.map(({task_id, id}, index) => [`${task_id} ${id}`, newIds[index]]));
   const runOf = (taskId: unknown, id: unknown) => (id === undefined ? null : (runIds.get(`${taskId} ${id}`) ?? null));
 
   const rows = tasks.map(({task}) => ({...task, current_run_id: runOf(task.id, task.current_run_id)}));
-  await insertRows(tx, 'tasks', namesOf(TASK_COLUMNS, 'parents'), rows);
+  await insertRows(tx, 'tasks', columnNames(TASK_COLUMNS, 'parents'), rows);
   const links = tasks.flatMap(({task, parents}) => parents.map((parent_id) => ({parent_id, child_id: task.id})));
   await insertRows(tx, 'task_links', ['parent_id', 'child_id'], links);
   await insertHistory('comments', historyOf(tasks, 'comments'));

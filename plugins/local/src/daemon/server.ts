@@ -6,8 +6,26 @@ import {type ModelEvent, timerMs} from 'hermes/kit';
 import {describeError} from 'hermes/shared';
 import {type Engine, type EngineOptions, startEngine} from '../engine/engine.ts';
 import {Reply} from '../engine/reply.ts';
-import {Turns} from './turns.ts';
 import type {Answer, DaemonPlace, Generated, Generation, Order, Status} from './wire.ts';
+
+/** Runs jobs one after another. */
+class Turns {
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** An abort ends the caller's wait at once, while the next job still waits for this one to stop. */
+  take<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const done = this.#last.then(() => {
+      signal?.throwIfAborted();
+      return job();
+    });
+    this.#last = done.catch(() => {});
+    return new Promise((resolve, reject) => {
+      const giveUp = () => reject(signal?.reason);
+      signal?.addEventListener('abort', giveUp);
+      done.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
+    });
+  }
+}
 
 /** How long a new process waits for its first order. */
 const FIRST_WAIT_SECONDS = 30;

@@ -15,7 +15,7 @@ const MAX_WARNINGS = 5;
 const DESCRIBED_SHARE = 0.65;
 
 /** As it travels in a request, with a separator. */
-const sizeOf = (text: string) => Buffer.byteLength(JSON.stringify(text));
+const jsonBytes = (text: string) => Buffer.byteLength(JSON.stringify(text));
 const lineOf = (length: number) => (skill: Skill) => `${skill.name}: ${oneLine(skill.meta.description, length)}`;
 
 /** The texts of as many of the first skills as fit. */
@@ -24,7 +24,7 @@ function take(skills: Skill[], textOf: (skill: Skill) => string, bytes: number):
   let left = bytes;
   for (const skill of skills) {
     const text = textOf(skill);
-    left -= sizeOf(text);
+    left -= jsonBytes(text);
     if (left < 0) break;
     texts.push(text);
   }
@@ -54,9 +54,9 @@ function listWithin(library: Library, skills: Skill[], bytes: number, problems: 
   }
   const ranked = byRelevance(library, skills, problems);
   const more = (count: number) => `${plural(count, 'more skill')}: search with skills_list.`;
-  const room = bytes - sizeOf(`Also: ${more(skills.length)}`);
+  const room = bytes - jsonBytes(`Also: ${more(skills.length)}`);
   const described = take(ranked, lineOf(80), room * DESCRIBED_SHARE);
-  const names = take(ranked.slice(described.length), ({name}) => name, room - sizeOf(described.join('\n')));
+  const names = take(ranked.slice(described.length), ({name}) => name, room - jsonBytes(described.join('\n')));
   const rest = skills.length - described.length - names.length;
   return [...described, names.length > 0 ? `Also: ${names.join(', ')}` : '', rest > 0 ? more(rest) : ''];
 }
@@ -83,7 +83,7 @@ export async function renderIndex(api: PluginApi, library: Library, context: Pro
   const isSmall = contextWindow <= SMALL_WINDOW;
   const leftOut = isSmall ? readdirSync(library.shipped) : [];
   const offered = (await fitting(api, skills, context)).filter(({name}) => !leftOut.includes(name));
-  const bytes = library.profile.get(settings.indexTokens) * 4 - sizeOf(HEADING);
+  const bytes = library.profile.get(settings.indexTokens) * 4 - jsonBytes(HEADING);
   const lines = offered.length > 0 ? [HEADING, ...listWithin(library, offered, bytes, problems)] : [];
   if (!isSmall && tools.includes('skill_manage') && session.permissions !== 'read-only') lines.push(LEARNING);
 

@@ -18,7 +18,7 @@ export function pathWithin(folder: string, path: string): string {
   throw new HermesError('outside_skill', `"${oneLine(path, 200)}" is hidden, or not within the skill's folder.`);
 }
 
-/** Those that the model can ask for, which one whose name is not UTF-8 is not. */
+/** The skill's files that the model can ask for. It cannot type a name that is not UTF-8, so those are left out. */
 export function listFiles({folder}: Skill): string[] {
   const files: string[] = [];
   for (const path of walk(folder)) if (!isHidden(path) && !isEscaped(path) && files.push(path) === MAX_LISTED) break;

@@ -63,7 +63,7 @@ export async function loadWhisper(onnx: Onnx, files: WhisperFiles) {
   const noSpeech = noTimestamps - 1;
   const suppressed = new Set(generation.suppress_tokens);
   const allowed = Array.from({length: end + 1}, (_, token) => token).filter((token) => !suppressed.has(token));
-  const textOf = textDecoder(readJson(files.vocabulary));
+  const decodeTokens = textDecoder(readJson(files.vocabulary));
   const spectrogramOf = spectrograph(config.num_mel_bins);
   const [encoder, decoder] = [await openSession(onnx, files.encoder), await openSession(onnx, files.decoder)];
   const outputs = decoder.outputNames.filter((name) => /^(logits|present)/.test(name));
@@ -110,6 +110,6 @@ export async function loadWhisper(onnx: Onnx, files: WhisperFiles) {
     }
     const isSilent =
       chanceOf(noSpeech) > SILENCE.probability && confidence / (tokens.length + 1) < SILENCE.meanLogProbability;
-    return isSilent ? '' : textOf(tokens.slice(0, tokens.length - loopLength(tokens)));
+    return isSilent ? '' : decodeTokens(tokens.slice(0, tokens.length - loopLength(tokens)));
   };
 }
