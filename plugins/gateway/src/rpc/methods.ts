@@ -49,9 +49,7 @@ const METHODS: Record<string, Method> = {
   },
 
   async 'commands.catalog'(params, {runtime}) {
-    return catalogOf(
-      (await runtime.request('commands.catalog', {session_id: optionalText(params, 'session_id')})).commands,
-    );
+    return catalogOf((await runtime.request('commands.catalog', {...params, client: {}})).commands);
   },
   async 'command.dispatch'(params, {client}) {
     const typed = slashed(`${text(params, 'name')} ${optionalText(params, 'arg') ?? ''}`);
