@@ -32,6 +32,8 @@ export async function submitPrompt(session: Session, prompt: Prompt): Promise<Re
     let start = session.entries.length;
     let response: Response;
     try {
+      // A plugin's own `profile.reload()` takes a misspelt guard in, where `refresh` would have kept the last settings.
+      session.services.requireWorkingGuards();
       await session.catchUp();
       start = session.entries.length;
       const answer = await converse(run, prompt, format, maxTurns);

@@ -135,7 +135,10 @@ test('a run under /v1 is asked for approval, answers a question and is steered',
   box.write('../old/file', '');
   const base = '/v1/runs';
   const {run_id, session_id} = await call(`POST ${base}`, {input: 'Clean up'});
-  expect(await until(run_id, 'approval.request', base)).toMatchObject({run_id, tool: 'terminal'});
+  const approval = await until(run_id, 'approval.request', base);
+  expect(approval).toMatchObject({run_id, tool: 'terminal'});
+  const unusable = {question_id: approval.question_id, answer: 'perhaps'};
+  expect(await refusal(`POST ${base}/${run_id}/answer`, unusable)).toBe('400 invalid_answer');
   expect((await call(`GET ${base}/${run_id}`)).status).toBe('tool_calling');
   await call(`POST ${base}/${run_id}/steer`, {input: 'Be careful'});
   await call(`POST ${base}/${run_id}/approval`, {choice: 'once'});

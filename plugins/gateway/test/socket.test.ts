@@ -235,3 +235,45 @@ test('a reader that keeps up gets any amount, and one that stalls is dropped wit
   rpc.socket.resume();
   await once(rpc.socket, 'close');
 });
+
+test('a command that is interrupted starts no run, and its answer promises none', async () => {
+  const box = sandbox();
+  const model = await box.model(['Done']);
+  const asker = ({api}) =>
+    api.registerSlashCommand({
+      name: 'go',
+      description: 'Go',
+      category: 'Info',
+      run: async (_, {session}) => ({prompt: `Go ${await session.ask({kind: 'clarify', question: 'Where?'})}`}),
+    });
+  const rpc = await (await overSockets(box, {asker})).connect();
+  const {session_id} = await rpc.call('session.create');
+  const stopped = rpc.call('slash.exec', {session_id, command: '/go'});
+  await rpc.asked('clarify');
+  await rpc.call('session.interrupt', {session_id});
+  expect(await stopped).toEqual({output: '', session_id});
+
+  rpc.received.length = 0;
+  const started = rpc.call('slash.exec', {session_id, command: '/go'});
+  rpc.send({id: (await rpc.asked('clarify')).id, result: {answer: 'north'}});
+  await rpc.event('message.complete', {request_id: (await started).request_id});
+  expect(model.requests.map(({body}) => body.messages.at(-1).content)).toEqual(['Go north']);
+});
+
+test('an open session does not run under a misspelt guard that a plugin has reloaded', async () => {
+  const box = sandbox();
+  const model = await box.model(() => 'Done', {config: {approvals: {deny: ['rm *']}}});
+  const {api, connect} = await overSockets(box);
+  const rpc = await connect();
+  const {session_id} = await rpc.call('session.create');
+  async function statusOfRun() {
+    const {request_id} = await rpc.call('prompt.submit', {session_id, text: 'Go'});
+    return (await rpc.event('message.complete', {request_id})).payload.status;
+  }
+  const path = join(box.home, 'config.yaml');
+  box.write(path, box.read(path).replace('deny', 'denny'));
+  expect(await statusOfRun()).toBe('complete');
+  api.profile.reload();
+  expect(await statusOfRun()).toBe('error');
+  expect(model.requests).toHaveLength(1);
+});
