@@ -5,6 +5,7 @@ import {diffOf} from './diff.ts';
 import {type Change, changesBetween, hasSameContent} from './folder/changes.ts';
 import {type Entries, entryAt, hasContent, isHeld} from './folder/entries.ts';
 import {DRAFT, putBack} from './folder/put-back.ts';
+import {Scanner} from './folder/scan.ts';
 import {completeFirstFormat} from './store/first-format.ts';
 import {rootWith} from './store/location.ts';
 import {type CheckpointRow, Store} from './store/store.ts';
@@ -80,7 +81,7 @@ export class Checkpoints {
           session_id: target.session_id,
           origin: 'rollback',
           restoring: target.serial,
-          whole,
+          whole: {entries: whole, unchanged: new Set()},
           named,
         });
         await store.recordUse(false);
@@ -117,9 +118,11 @@ export class Checkpoints {
 
   async #compare(store: Store, checkpoint: CheckpointRow) {
     const saved = await store.entriesOf(checkpoint);
-    const state = await presentStateOf(this.#api.profile, this.root, saved);
+    const {profile} = this.#api;
+    const whole: Entries = saved.has(this.root) ? (await new Scanner(profile, this.root).whole()).entries : new Map();
+    const state = await presentStateOf(profile, this.root, saved, whole);
     if (checkpoint.origin === 'git') completeFirstFormat(checkpoint, saved, state.present);
-    return {saved, ...state};
+    return {saved, whole, ...state};
   }
 
   /** A mistyped or ignored path must not pass for an unchanged one. */

@@ -1,4 +1,5 @@
 import {lstatSync} from 'node:fs';
+import {dirname} from 'node:path';
 import type {PluginApi} from 'hermes/kit';
 import {isInside, resolveLinks} from 'hermes/shared';
 import {type Change, changesBetween} from './folder/changes.ts';
@@ -18,7 +19,11 @@ export class TurnCheckpoint {
   readonly #about: About;
   #store: Store | undefined;
   #row: CheckpointRow | undefined;
+  /** What the checkpoint holds, less the files of the `#unloaded` folders, which only the store knows. */
   #saved: Entries = new Map();
+  #unloaded = new Set<string>();
+  /** The part of it that calls named. */
+  readonly #named: Entries = new Map();
   /** Set when the folder was too large to be saved with all its files. */
   isPartial = false;
 
@@ -53,23 +58,25 @@ export class TurnCheckpoint {
   /** Saves what a call that names `paths` may change. Calls must not overlap. */
   async saveBefore(paths: string[], signal: AbortSignal): Promise<void> {
     const {profile} = this.#api;
+    await this.#loadFoldersOf(paths);
     if (this.#row && this.#lacking(paths).length === 0) return;
     const scanner = new Scanner(profile, this.root, signal);
     const store = await this.open();
     await store.locked(async () => {
       this.#row ??= await this.#saveWhole(store, scanner, signal);
+      await this.#loadFoldersOf(paths);
       const named = await scanner.named(this.#lacking(paths), this.#saved);
       if (named.size === 0) return;
       leaveOutLargest(named, limitsOf(profile).named.bytes);
       await store.addNamed(this.#row.serial, named, signal);
-      for (const [path, entry] of named) this.#saved.set(path, entry);
+      for (const [path, entry] of named) for (const known of [this.#named, this.#saved]) known.set(path, entry);
     });
   }
 
   /** The files that differ from the checkpoint now. With `only`, no others are looked at. */
   async changes(only?: Iterable<string>): Promise<Change[]> {
-    const saved = only ? new Map(Array.from(only, (path) => [path, entryAt(this.#saved, path)])) : this.#saved;
-    const {present} = await presentStateOf(this.#api.profile, this.root, saved);
+    const {saved, whole} = only ? {saved: this.#savedFiles(only), whole: new Map()} : await this.#scanAgain();
+    const {present} = await presentStateOf(this.#api.profile, this.root, saved, whole);
     return changesBetween(saved, present).filter(isOfFile);
   }
 
@@ -87,12 +94,34 @@ export class TurnCheckpoint {
   }
 
   async #saveWhole(store: Store, scanner: Scanner, signal: AbortSignal): Promise<CheckpointRow> {
-    const whole = await scanner.whole();
-    this.isPartial = leaveOutLargest(whole, limitsOf(this.#api.profile).whole.bytes) || whole.size === 0;
+    const {isPartial, ...whole} = await scanner.whole(await store.newestOutline());
     const row = await store.add({...this.#about, origin: 'turn', whole, named: new Map()}, signal);
     await store.recordUse(true);
-    this.#saved = whole;
+    this.isPartial = isPartial;
+    this.#saved = whole.entries;
+    this.#unloaded = whole.unchanged;
     return row;
+  }
+
+  async #loadFoldersOf(paths: string[]): Promise<void> {
+    const folders = paths.map(dirname).filter((folder) => this.#unloaded.has(folder));
+    if (!this.#row || folders.length === 0) return;
+    for (const [path, entry] of await (await this.open()).filesIn(this.#row, folders)) this.#saved.set(path, entry);
+    for (const folder of folders) this.#unloaded.delete(folder);
+  }
+
+  #savedFiles(paths: Iterable<string>): Entries {
+    const all = Array.from(paths, (path) => [path, entryAt(this.#saved, path)] as const);
+    return new Map(all.filter(([, {kind}]) => kind !== 'folder'));
+  }
+
+  /** The saved state and a new scan, both without the files of the folders that are unchanged. */
+  async #scanAgain(): Promise<{saved: Entries; whole: Entries}> {
+    if (!this.#row || !this.#saved.has(this.root)) return {saved: this.#saved, whole: new Map()};
+    const store = await this.open();
+    const outline = this.#row.is_whole ? await store.outlineOf(this.#row) : undefined;
+    const {entries, unchanged} = await new Scanner(this.#api.profile, this.root).whole(outline);
+    return {saved: new Map([...(await store.wholeOf(this.#row, unchanged)), ...this.#named]), whole: entries};
   }
 
   /** What the checkpoint has yet to learn about these paths. In a folder that it holds, that is what it left out. */

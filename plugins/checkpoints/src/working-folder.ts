@@ -16,12 +16,8 @@ export const nameIn = (root: string, path: string) => readable(isInside(root, pa
 export const isOfFile = ({before, after}: Change) =>
   [before, after].some(hasContent) || (before.kind !== 'folder' && after.kind !== 'folder');
 
-/** The present state of all that `saved` knows of: the folder, and by name whatever a scan of it leaves out. */
-export async function presentStateOf(profile: Profile, root: string, saved: Entries) {
-  const limits = limitsOf(profile);
-  const scanner = new Scanner(profile, root);
-  const whole: Entries = saved.has(root) ? await scanner.whole() : new Map();
-  leaveOutLargest(whole, limits.whole.bytes);
+/** The present state of all that `saved` knows of: `whole`, and by name whatever that scan left out. */
+export async function presentStateOf(profile: Profile, root: string, saved: Entries, whole: Entries) {
   const hasOutgrown = saved.has(root) && whole.size === 0;
 
   const missed: string[] = [];
@@ -30,12 +26,12 @@ export async function presentStateOf(profile: Profile, root: string, saved: Entr
     const isNeedless = kind === 'ignored' || (kind === 'folder' && hasOutgrown);
     if (!isHeld(now) && !isNeedless && (kind !== 'unsaved' || now.kind === 'ignored')) missed.push(path);
   }
-  const named = await scanner.named(missed.sort(), whole);
-  leaveOutLargest(named, limits.named.bytes);
+  const named = await new Scanner(profile, root).named(missed.sort(), whole);
+  leaveOutLargest(named, limitsOf(profile).named.bytes);
 
   const present = missed.length === 0 && !hasOutgrown ? whole : new Map([...whole, ...named]);
   // Whatever could not be looked at must not pass for unchanged.
   const unseen = missed.filter((path) => hasContent(entryAt(saved, path)) && entryAt(present, path).kind === 'ignored');
   for (const path of hasOutgrown ? [root, ...unseen] : unseen) present.set(path, {...bare('unsaved'), size: -1});
-  return {whole, named, present};
+  return {named, present};
 }

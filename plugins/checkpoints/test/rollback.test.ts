@@ -168,3 +168,38 @@ test('the command that -z prints undoes its work from any folder, and so does th
   await follow(stdout);
   expect(state()).toEqual({});
 });
+
+test.each([
+  ['a file that it names', 'rm d/a', 'Deleted d/a.'],
+  ['an ignored file that it names', 'rm d/.env', 'Deleted d/.env.'],
+  ['a change that keeps the size and the time', 'echo 2 > d/a; touch -r d/b d/a', 'Changed d/a.'],
+  ['a mode', 'chmod 600 d/a', 'Changed d/a.'],
+  ['a new name', 'mv d/a d/c', 'Added d/c, deleted d/a.'],
+  ['a new name for the folder', 'rm d/.env; mv d e', 'Added e/a and e/b, deleted d/.env, d/a and d/b.'],
+  ['a file in place of the folder', 'rm -r d; echo 1 > d', 'Added d, deleted d/.env, d/a and d/b.'],
+  ['an edit', {name: 'patch', args: {path: 'd/a', old_string: '1', new_string: '2'}}, 'Changed d/a.'],
+])('in a folder that is as the last checkpoint found it, a turn is reported and undone: %s', async (_, call, told) => {
+  const setup = `${REPOSITORY} mkdir d; echo 1 | tee d/{a,b,.env}; touch -t 202001010000 d/*; sleep 0.05`;
+  const {turn, rollback, state} = await project(setup, {session: {permissions: 'yolo'}});
+  await turn('touch other');
+  const before = state();
+  expect((await turn(call)).files_changed).toContain(told);
+  await rollback('1');
+  expect(state()).toEqual(before);
+});
+
+test('a file that was left out for lack of room is saved once there is room, though its folder is unchanged', async () => {
+  const setup = `mkdir d; ${fill('d/large', 400_000)} ${fill('other', 300_000)} sleep 0.05`;
+  const {sh, blindTurn, rollback, state} = await project(setup, {config: {checkpoints: {max_total_size_mb: 2}}});
+  expect(await blindTurn('touch a')).toHaveProperty('checkpoint_partial');
+  sh('rm other');
+  const before = state();
+  await blindTurn('rm d/large');
+  await rollback('1');
+  expect(state()).toEqual(before);
+});
+
+test('a write that fails on a folder does not report its files as added', async () => {
+  const {turn} = await project('mkdir d; echo 1 > d/a');
+  expect(await turn(...['d', '.'].map((path) => ({name: 'write_file', args: {path, content: ''}})))).toEqual({});
+});

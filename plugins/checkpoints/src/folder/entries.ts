@@ -12,7 +12,10 @@ export interface Entry {
   kind: 'file' | 'link' | 'folder' | 'ignored' | 'unsaved' | 'absent';
   mode: number;
   size: number;
-  /** The same for as long as the content is. 0 when the file changed too lately for its times to prove that. */
+  /**
+   * The same for as long as the content is. 0 when the file changed too lately for its times to prove that.
+   * A folder's stands for the files and links that are held directly in it.
+   */
   stamp: number;
   /** The id of a file's content or a link's target, once that has been read. */
   blob?: string | null;
@@ -22,6 +25,14 @@ export interface Entry {
 
 /** By absolute path. */
 export type Entries = Map<string, Entry>;
+
+/** The working folder as a scan found it. */
+export interface Whole {
+  /** Empty when the folder cannot be saved whole. */
+  entries: Entries;
+  /** The folders whose files and links are as in an earlier state, and so are not among the entries. */
+  unchanged: Set<string>;
+}
 
 export const bare = (kind: Entry['kind']): Entry => ({kind, mode: 0, size: 0, stamp: 0});
 
@@ -36,6 +47,8 @@ function mix(hash: number, value: number): number {
   return mixed ^ (mixed >>> 16);
 }
 
+const joined = (high: number, low: number) => (high >>> 11) * 2 ** 32 + (low >>> 0);
+
 /**
  * A hash of 53 bits, since making and comparing a text for each of many files is slow.
  * Git's index keeps the same facts, so its entries can be given stamps too.
@@ -43,7 +56,27 @@ function mix(hash: number, value: number): number {
 export function stampOf(changedMs: number, modifiedMs: number, inode: number): number {
   const low = mix(mix(mix(1, changedMs), modifiedMs), inode);
   const high = mix(mix(mix(mix(2, inode), modifiedMs), changedMs), changedMs / 2 ** 32);
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+  return joined(high, low);
+}
+
+export function stampOfFolder(files: {name: string; entry: Entry}[]): number {
+  let low = 1;
+  let high = 2;
+  for (const {name, entry} of files) {
+    const {stamp, size, mode} = entry;
+    if (stamp === 0) return 0;
+    for (let at = 0; at < name.length; at++) low = mix(low, name.charCodeAt(at));
+    low = mix(mix(mix(low, stamp), size), mode);
+    high = mix(mix(high, stamp / 2 ** 32), low);
+  }
+  return joined(high, low);
+}
+
+/** Notes that a file's content cannot be kept. The stamp of its folder then no longer tells what is held there. */
+export function markUnsaved(entries: Entries, path: string, file: Entry): void {
+  file.kind = 'unsaved';
+  const folder = entries.get(dirname(path));
+  if (folder) folder.stamp = 0;
 }
 
 export const hasSameStamp = (a: Entry, b: Entry) =>

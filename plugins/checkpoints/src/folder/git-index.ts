@@ -1,6 +1,6 @@
 import {readFileSync, statSync} from 'node:fs';
 import {stampOf} from './entries.ts';
-import {pathFrom} from './names.ts';
+import {bytesOf} from './names.ts';
 
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
@@ -11,9 +11,11 @@ export class GitIndex {
   readonly #bytes: Buffer;
   readonly #writtenMs: number;
   readonly #idBytes: number;
-  /** Where each path's entry starts. */
-  readonly #offsets = new Map<string, number>();
-  readonly #folders = new Set<string>();
+  /** In git's order, which is that of their bytes. */
+  readonly #names: string[] = [];
+  /** Where each name's entry starts. */
+  readonly #offsets: number[] = [];
+  #lastFound = -1;
 
   constructor(file: string, idBytes: number) {
     this.#writtenMs = Math.floor(statSync(file).mtimeMs);
@@ -34,34 +36,48 @@ export class GitIndex {
       const end = text.indexOf('\0', at);
       if (end < 0) break;
       name = name.slice(0, name.length - dropped) + text.slice(at, end);
-      this.#add(pathFrom(name), start);
+      this.#names.push(name);
+      this.#offsets.push(start);
       start = sharesPrefixes ? end + 1 : start + ((end - start + 8) & ~7);
     }
   }
 
   /** Whether git tracks this path, or something in it. Paths start at the top of the work tree. */
   tracks(path: string): boolean {
-    return this.#offsets.has(path) || this.#folders.has(path);
+    const name = bytesOf(path);
+    const firstFrom = (start: string) => this.#names[this.#placeOf(start)] ?? '';
+    return firstFrom(name) === name || firstFrom(`${name}/`).startsWith(`${name}/`);
   }
 
   /** The blob that git made of a file, if the file has surely not changed since. */
   blobOf(path: string, {stamp, size}: {stamp: number; size: number}): string | undefined {
-    const start = this.#offsets.get(path);
-    if (start === undefined) return undefined;
-    const field = (index: number) => this.#bytes.readUInt32BE(start + 4 * index);
-    const timeAt = (index: number) => field(index) * 1e3 + field(index + 1) / 1e6;
-    const isUnchanged = stamp === stampOf(timeAt(0), timeAt(2), field(5)) && size === field(9);
+    const name = bytesOf(path);
+    const place = this.#placeOf(name);
+    const start = this.#offsets[place];
+    if (start === undefined || this.#names[place] !== name) return undefined;
+    const changedMs = this.#timeAt(start);
+    const indexed = stampOf(changedMs, this.#timeAt(start + 8), this.#bytes.readUInt32BE(start + 20));
+    const isUnchanged = stamp === indexed && size === this.#bytes.readUInt32BE(start + 36);
     // A file that is as new as the index may have changed again within the same tick of the clock.
-    if (!isUnchanged || timeAt(0) >= this.#writtenMs) return undefined;
+    if (!isUnchanged || changedMs >= this.#writtenMs) return undefined;
     return this.#bytes.toString('hex', start + STAT_BYTES, start + STAT_BYTES + this.#idBytes);
   }
 
-  #add(path: string, start: number): void {
-    this.#offsets.set(path, start);
-    for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
-      const folder = path.slice(0, end);
-      if (this.#folders.has(folder)) return;
-      this.#folders.add(folder);
+  #timeAt(offset: number): number {
+    return this.#bytes.readUInt32BE(offset) * 1e3 + this.#bytes.readUInt32BE(offset + 4) / 1e6;
+  }
+
+  /** The place of the first name that is not before this one. */
+  #placeOf(name: string): number {
+    // A walk asks for the files of a folder in this same order.
+    if (this.#names[this.#lastFound + 1] === name) return ++this.#lastFound;
+    let [low, high] = [0, this.#names.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#names[middle] as string) < name) low = middle + 1;
+      else high = middle;
     }
+    this.#lastFound = low;
+    return low;
   }
 }

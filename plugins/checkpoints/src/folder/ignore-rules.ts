@@ -1,4 +1,4 @@
-import {onDisk} from 'hermes/shared';
+import {bytesOf} from './names.ts';
 
 /** A pattern with more could take very long to match. Leaving it out only means that more is saved. */
 const MOST_WILDCARDS = 5;
@@ -14,9 +14,6 @@ const CHARACTER_CLASSES: Record<string, string> = {
 };
 
 const TOKENS = /(?<=^|\/)\*{2,}(?:\/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\.|./gs;
-
-/** Git matches bytes, so that `?` is only half of an `é`. */
-const bytesOf = (text: string) => (/[\u0080-\uffff]/.test(text) ? Buffer.from(onDisk(text)).toString('latin1') : text);
 
 const literal = (text: string) => text.replace(/[^\w/\u0080-\uffff]/g, '\\$&');
 
@@ -70,7 +67,7 @@ export class IgnoreRules {
   readonly #outer: IgnoreRules | undefined;
 
   constructor(folder: string, text: string, outer?: IgnoreRules) {
-    this.#start = folder.replace(/\/?$/, '/').length;
+    this.#start = bytesOf(folder).replace(/\/?$/, '/').length;
     this.#rules = bytesOf(text).split('\n').flatMap(parseRule).reverse();
     // Nearly every file matches no rule, and two expressions find that out faster than a hundred.
     this.#anyName = anyOf(this.#rules.filter(({isAnchored}) => !isAnchored));
@@ -80,13 +77,19 @@ export class IgnoreRules {
 
   /** `path` is absolute. The folders above it are not judged. */
   ignores(path: string, isFolder: boolean): boolean {
-    const way = bytesOf(path.slice(this.#start));
-    const name = way.slice(way.lastIndexOf('/') + 1);
+    // Git matches bytes, so that `?` is only half of an `é`.
+    const bytes = bytesOf(path);
+    return this.#ignores(bytes, bytes.slice(bytes.lastIndexOf('/') + 1), isFolder);
+  }
+
+  #ignores(path: string, name: string, isFolder: boolean): boolean {
+    const way = this.#anyPath ? path.slice(this.#start) : '';
     const rule =
       (this.#anyName?.test(name) || this.#anyPath?.test(way)) &&
       this.#rules.find(
         ({pattern, isAnchored, isForFolders}) => (isFolder || !isForFolders) && pattern.test(isAnchored ? way : name),
       );
-    return rule ? !rule.isException : (this.#outer?.ignores(path, isFolder) ?? false);
+    if (rule) return !rule.isException;
+    return this.#outer ? this.#outer.#ignores(path, name, isFolder) : false;
   }
 }

@@ -8,12 +8,16 @@ export function pathFrom(latin1: string): string {
   return names.join('/');
 }
 
+/** The reverse of `pathFrom`. */
+export const bytesOf = (path: string): string =>
+  /[\u0080-\uffff]/.test(path) ? Buffer.from(onDisk(path)).toString('latin1') : path;
+
 /** A path as people read it. */
 export const readable = (path: string): string => onDisk(path).toString();
 
 /** Reads a folder as bytes only when a name calls for it, since that is slower. */
 export function namesIn(folder: string): string[] {
   const names = readdirSync(onDisk(folder));
-  const isPlain = names.every((name) => !name.includes('\ufffd') && !isEscaped(name));
-  return isPlain ? names : listFolder(folder).map(({name}) => name);
+  const all = names.join('/');
+  return all.includes('\ufffd') || isEscaped(all) ? listFolder(folder).map(({name}) => name) : names;
 }

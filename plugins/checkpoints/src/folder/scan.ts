@@ -3,7 +3,21 @@ import {dirname, join} from 'node:path';
 import type {Profile} from 'hermes/kit';
 import {errorCode, expandHome, isInside, onDisk, resolveLinks} from 'hermes/shared';
 import {limitsOf} from '../settings.ts';
-import {bare, type Entries, type Entry, entryAt, hasContent, isHeld, isUnknown, newsIn, stampOf} from './entries.ts';
+import {
+  bare,
+  type Entries,
+  type Entry,
+  entryAt,
+  hasContent,
+  hasSameStamp,
+  isHeld,
+  isUnknown,
+  markUnsaved,
+  newsIn,
+  stampOf,
+  stampOfFolder,
+  type Whole,
+} from './entries.ts';
 import {IgnoreRules} from './ignore-rules.ts';
 import {namesIn, readable} from './names.ts';
 import {Repository, textOf} from './repository.ts';
@@ -24,6 +38,27 @@ interface Filter {
   isIgnored?: boolean;
 }
 
+/** One walk through a folder: its limits, and what it has found. */
+interface Walk extends Whole {
+  /** A folder whose stamp is the same there is unchanged. */
+  earlier: Entries;
+  maxFileBytes: number;
+  /** How many more names it may meet. */
+  room: number;
+  /** The size of all files, in unchanged folders too. */
+  bytes: number;
+}
+
+function walkFrom(
+  path: string,
+  entry: Entry,
+  limits: {files: number; fileBytes: number},
+  earlier: Entries = new Map(),
+): Walk {
+  const entries = new Map([[path, entry]]);
+  return {entries, unchanged: new Set(), earlier, maxFileBytes: limits.fileBytes, room: limits.files - 1, bytes: 0};
+}
+
 /** Returns a function to await in a long loop. It lets the screen, the lock's heartbeat and Ctrl+C have their turn. */
 export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
   let since = performance.now();
@@ -36,20 +71,21 @@ export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
   };
 }
 
-function entryOf(stats: Stats, maxFileBytes: number): Entry {
+/** `now` is a time from before `stats` were read. */
+function entryOf(stats: Stats, maxFileBytes: number, now: number): Entry {
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return {kind: 'folder', mode, size: 0, stamp: 0};
   const {size, ctimeMs} = stats;
-  const isSettled = Date.now() - ctimeMs > (ctimeMs % 1000 ? TICK_MS.fine : TICK_MS.wholeSeconds);
+  const isSettled = now - ctimeMs > (ctimeMs % 1000 ? TICK_MS.fine : TICK_MS.wholeSeconds);
   const stamp = isSettled ? stampOf(ctimeMs, stats.mtimeMs, stats.ino) : 0;
   if (stats.isFile())
     return {kind: size <= maxFileBytes ? 'file' : 'unsaved', mode, size, stamp, blob: null, pack: null};
   return stats.isSymbolicLink() ? {kind: 'link', mode: 0, size, stamp} : bare('ignored');
 }
 
-function look(path: string, maxFileBytes: number): Entry {
+function look(path: string, maxFileBytes: number, now = Date.now()): Entry {
   try {
-    return entryOf(lstatSync(onDisk(path)), maxFileBytes);
+    return entryOf(lstatSync(onDisk(path)), maxFileBytes, now);
   } catch (error) {
     return bare(['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '') ? 'absent' : 'unsaved');
   }
@@ -63,17 +99,16 @@ export function isBehindLink(path: string): boolean {
   return false;
 }
 
-/** Marks the largest files as unsaved, until the others fit in `maxBytes`. False when all fitted. */
-export function leaveOutLargest(entries: Entries, maxBytes: number): boolean {
-  const files = [...entries.values()].filter(hasContent);
-  let excess = files.reduce((sum, {size}) => sum + size, 0) - maxBytes;
-  if (excess <= 0) return false;
-  for (const file of files.sort((a, b) => b.size - a.size)) {
+/** Marks the largest files as unsaved, until the others fit in `maxBytes`. */
+export function leaveOutLargest(entries: Entries, maxBytes: number): void {
+  const files = [...entries].filter(([, entry]) => hasContent(entry));
+  let excess = files.reduce((sum, [, {size}]) => sum + size, 0) - maxBytes;
+  if (excess <= 0) return;
+  for (const [path, file] of files.sort(([, a], [, b]) => b.size - a.size)) {
     if (excess <= 0) break;
-    file.kind = 'unsaved';
+    markUnsaved(entries, path, file);
     excess -= file.size;
   }
-  return true;
 }
 
 /** Finds out what is on disk, without reading any content and without starting a process. */
@@ -95,15 +130,24 @@ export class Scanner {
     this.#pace = pacer(signal);
   }
 
-  /** The working folder, less what git ignores. Empty when it has too many files, or is the user's or Hermes's home. */
-  async whole(): Promise<Entries> {
+  /**
+   * The working folder, less what git ignores. Empty when it has too many files, or is the user's or Hermes's home.
+   * Every file is looked at, but those of a folder that is as it was in `earlier` are not listed.
+   */
+  async whole(earlier?: Entries): Promise<Whole & {isPartial: boolean}> {
     const root = this.#root;
-    if (isInside(root, this.#home) || this.#ours.includes(root)) return new Map();
-    const {files, fileBytes} = this.#limits.whole;
-    const entries: Entries = new Map([[root, look(root, 0)]]);
-    const isComplete =
-      entries.get(root)?.kind !== 'folder' || (await this.#walk(root, this.#filterAbove(), entries, files, fileBytes));
-    return isComplete ? entries : new Map();
+    const nothing = {entries: new Map(), unchanged: new Set<string>(), isPartial: true};
+    if (isInside(root, this.#home) || this.#ours.includes(root)) return nothing;
+    const top = look(root, 0);
+    const walk = walkFrom(root, top, this.#limits.whole, earlier);
+    if (top.kind === 'folder' && !(await this.#walk(root, top, this.#filterAbove(), walk))) return nothing;
+    const {entries, unchanged, bytes} = walk;
+    if (bytes <= this.#limits.whole.bytes) return {entries, unchanged, isPartial: false};
+    // Choosing the largest files takes a list of all. Without stamps, the next scan makes that list at its first try.
+    if (unchanged.size > 0) return this.whole();
+    for (const entry of entries.values()) if (entry.kind === 'folder') entry.stamp = 0;
+    leaveOutLargest(entries, this.#limits.whole.bytes);
+    return {entries, unchanged, isPartial: true};
   }
 
   /** What is at `paths`, ignored or not, as far as `known` does not say so already. */
@@ -116,18 +160,19 @@ export class Scanner {
       if (isHeld(before) || found.has(path) || path.split('/').includes('.git')) continue;
       await this.#pace();
       const entry = !isUnknown(before) ? before : isBehindLink(path) ? bare('unsaved') : look(path, fileBytes);
-      const inside: Entries = new Map([[path, entry]]);
+      const walk = walkFrom(path, entry, {files: files - found.size, fileBytes});
       if (entry.kind === 'folder') {
         if (filter.rules.ignores(path, true) || this.#ours.includes(path)) continue;
-        if (!(await this.#walk(path, filter, inside, files - found.size, fileBytes))) continue;
+        if (!(await this.#walk(path, entry, filter, walk))) continue;
       }
-      for (const [each, what] of inside) found.set(each, what);
+      for (const [each, what] of walk.entries) found.set(each, what);
     }
     return newsIn(known, found);
   }
 
-  /** False when it gave up, having more than `maxEntries`. */
-  async #walk(folder: string, outer: Filter, entries: Entries, maxEntries: number, maxFileBytes: number) {
+  /** False when it gave up, having met too many names. */
+  async #walk(folder: string, own: Entry, outer: Filter, walk: Walk): Promise<boolean> {
+    const {entries} = walk;
     let names: string[];
     try {
       names = namesIn(folder);
@@ -135,20 +180,36 @@ export class Scanner {
       entries.set(folder, bare('unsaved'));
       return true;
     }
-    if (entries.size + names.length > maxEntries) return false;
+    walk.room -= names.length;
+    if (walk.room < 0) return false;
     await this.#pace();
     const filter = outer.obeysGit ? this.#filterIn(folder, outer, (name) => names.includes(name)) : outer;
+    const files: {name: string; path: string; entry: Entry}[] = [];
+    const folders: {path: string; entry: Entry; isIgnored: boolean}[] = [];
+    const now = Date.now();
     for (const name of names) {
       const path = `${folder}/${name}`;
-      const entry = look(path, maxFileBytes);
+      const entry = look(path, walk.maxFileBytes, now);
       if (entry.kind === 'absent') continue;
       const isFolder = entry.kind === 'folder';
       const isIgnored = filter.isIgnored || filter.rules.ignores(path, isFolder);
       const isLeftOut =
         name === '.git' || (isFolder && this.#ours.includes(path)) || (isIgnored && !filter.repository?.tracks(path));
-      entries.set(path, isLeftOut ? bare('ignored') : entry);
-      if (isLeftOut || !isFolder) continue;
-      if (!(await this.#walk(path, {...filter, isIgnored}, entries, maxEntries, maxFileBytes))) return false;
+      if (isLeftOut) entries.set(path, bare('ignored'));
+      else if (hasContent(entry)) {
+        files.push({name, path, entry});
+        walk.bytes += entry.size;
+      } else {
+        entries.set(path, entry);
+        if (isFolder) folders.push({path, entry, isIgnored});
+      }
+    }
+    own.stamp = stampOfFolder(files);
+    if (hasSameStamp(own, walk.earlier.get(folder) ?? bare('absent'))) walk.unchanged.add(folder);
+    else for (const {path, entry} of files) entries.set(path, entry);
+
+    for (const {path, entry, isIgnored} of folders) {
+      if (!(await this.#walk(path, entry, {...filter, isIgnored}, walk))) return false;
     }
     return true;
   }

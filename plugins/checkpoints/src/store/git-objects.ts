@@ -46,19 +46,18 @@ export class GitObjects {
     writeFileSync(join(this.#folder, 'HEAD'), 'ref: refs/heads/none\n');
 
     const env = {GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.sharedFolder, 'objects'))};
-    const [unfiltered, report] = await Promise.all([
+    const options = {input: indexed.map(({blob}) => blob), env, signal};
+    const runs = [
+      this.run(['pack-objects', '-q', '--window=0', '--compression=1', 'objects/pack/pack'], options),
+      this.run(['cat-file', '--batch-check=%(objectsize)', '--buffer'], options),
       this.#unfilteredFiles(repository, signal),
-      this.run(['cat-file', '--batch-check=%(objectsize)', '--buffer'], {
-        input: indexed.map(({blob}) => blob),
-        env,
-        signal,
-      }),
-    ]);
+    ] as const;
+    // When one fails, no other may go on writing in the store.
+    await Promise.allSettled(runs);
+    const [, report, unfiltered] = await Promise.all(runs);
     // A blob is the file's exact bytes unless git converted them, and converting line endings changes the size.
     const sizes = report.toString().split('\n');
     const exact = indexed.filter(({way, entry}, index) => sizes[index] === String(entry.size) && unfiltered.has(way));
-    const input = exact.map(({blob}) => blob);
-    await this.run(['pack-objects', '-q', '--window=0', '--compression=1', 'objects/pack/pack'], {input, env, signal});
     return new Map(exact.map(({entry, blob}) => [entry, blob]));
   }
 
@@ -87,7 +86,7 @@ export class GitObjects {
     const {exitCode, stopped, stderr} = await runProcess('git', args, {
       cwd,
       env: {...this.#env, ...env},
-      input: input?.map((line) => `${line}\n`).join(''),
+      input: input && [...input, ''].join('\n'),
       signal,
       timeoutMs: TIMEOUT_MS,
       onStdout: (chunk) => output.push(chunk),

@@ -4,7 +4,17 @@ import {join} from 'node:path';
 import {type PluginApi, withFileLock} from 'hermes/kit';
 import {errorCode, oneLine} from 'hermes/shared';
 import {sql} from 'kysely';
-import {blobOf, type Entries, type Entry, hasContent, hasSameStamp, newsIn, readContent} from '../folder/entries.ts';
+import {
+  blobOf,
+  type Entries,
+  type Entry,
+  hasContent,
+  hasSameStamp,
+  markUnsaved,
+  newsIn,
+  readContent,
+  type Whole,
+} from '../folder/entries.ts';
 import {Repository} from '../folder/repository.ts';
 import {pacer} from '../folder/scan.ts';
 import {limitsOf} from '../settings.ts';
@@ -28,8 +38,8 @@ export interface Draft {
   session_id: string | null;
   origin: 'turn' | 'rollback';
   restoring?: number;
-  /** Empty when the folder cannot be saved whole. */
-  whole: Entries;
+  /** Its unchanged folders are as in `newestOutline`. */
+  whole: Whole;
   named: Entries;
 }
 
@@ -102,8 +112,9 @@ export class Store {
   }
 
   /** What a checkpoint holds. A file that it left out is as it was when a later turn first named it. */
-  async entriesOf({serial, is_whole}: tables.CheckpointRow): Promise<Entries> {
-    const entries: Entries = is_whole ? await tables.wholeAt(this.#db, serial) : new Map();
+  async entriesOf(checkpoint: tables.CheckpointRow): Promise<Entries> {
+    const {serial} = checkpoint;
+    const entries = await this.wholeOf(checkpoint);
     for (const later of (await this.all()).reverse()) {
       if (later.serial < serial || (later.serial > serial && later.origin !== 'turn')) continue;
       for (const [path, entry] of newsIn(entries, await tables.namedAt(this.#db, later.serial)))
@@ -112,10 +123,31 @@ export class Store {
     return entries;
   }
 
+  /** The folders, and what was left out, when the working folder was last saved whole. */
+  newestOutline(): Promise<Entries> {
+    return tables.outlineAt(this.#db, tables.NEWEST);
+  }
+
+  outlineOf({serial}: tables.CheckpointRow): Promise<Entries> {
+    return tables.outlineAt(this.#db, serial);
+  }
+
+  filesIn({serial}: tables.CheckpointRow, folders: string[]): Promise<Entries> {
+    return tables.filesAt(this.#db, serial, folders);
+  }
+
+  /** What a checkpoint holds of the folder as a whole, less the files in the folders of `except`. */
+  async wholeOf({serial, is_whole}: tables.CheckpointRow, except?: Set<string>): Promise<Entries> {
+    return is_whole ? tables.wholeAt(this.#db, serial, except) : new Map();
+  }
+
   /** Saves a checkpoint, and gives each of the draft's files its blob. A file that cannot be read becomes unsaved. */
-  add({whole, named, label, ...draft}: Draft, signal?: AbortSignal): Promise<tables.CheckpointRow> {
+  add(
+    {whole: {entries: whole, unchanged}, named, label, ...draft}: Draft,
+    signal?: AbortSignal,
+  ): Promise<tables.CheckpointRow> {
     return this.#db.transaction().execute(async (db) => {
-      const newest = await tables.newestWhole(db);
+      const newest = await tables.wholeAt(db, tables.NEWEST, unchanged);
       await this.#saveContent(db, whole, newest, signal);
       await this.#saveContent(db, named, newest, signal);
       const values = {
@@ -232,7 +264,10 @@ export class Store {
       if (entry.blob) continue;
       await pace();
       const content = readIfPossible(path, entry);
-      if (!content) continue;
+      if (!content) {
+        markUnsaved(entries, path, entry);
+        continue;
+      }
       entry.blob = blobOf(content);
       entry.size = content.length;
       batch.push({id: entry.blob, content});
@@ -282,7 +317,6 @@ function readIfPossible(path: string, entry: Entry): Buffer | undefined {
     return readContent(path, entry);
   } catch (error) {
     if (!errorCode(error)) throw error;
-    entry.kind = 'unsaved';
     return undefined;
   }
 }
