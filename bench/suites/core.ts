@@ -88,7 +88,7 @@ export const core: Suite = async (bench) => {
   });
   return [
     ...commandRows(bench),
-    {work: 'One-shot answer, session saved', unit: 'ms', target: 6.5, sample: async () => savedAnswer(await user())},
+    {work: 'One-shot answer, session saved', unit: 'ms', target: 4, sample: async () => savedAnswer(await user())},
     {
       work: 'One-shot answer, peak memory',
       unit: 'MiB',
@@ -97,7 +97,7 @@ export const core: Suite = async (bench) => {
       maxSamples: 3,
       isWarm: true,
     },
-    {work: 'A shell step in a 20-step loop', unit: 'ms', target: 0.35, sample: async () => step(await looper())},
+    {work: 'A shell step in a 20-step loop', unit: 'ms', target: 0.25, sample: async () => step(await looper())},
     requestRow(
       'shell and file tools only',
       5000,

@@ -104,22 +104,25 @@ export class EnvFileSecrets {
     this.#searched.set(start, size);
     // A set is iterated in order of insertion, also over what is added on the way.
     const queue = new Set([start, root]);
+    const home = homedir();
     for (const folder of queue) {
       const {files, folders} = this.#list(folder);
       for (const file of files) this.#read(file);
       // The user's home is no project, and macOS asks the user before a program lists some of its folders.
-      if (isInside(folder, homedir())) continue;
+      if (folder.length <= home.length && isInside(folder, home)) continue;
       for (const inner of folders) if (queue.size < size) queue.add(inner);
     }
   }
 
   #list(folder: string): {files: string[]; folders: string[]} {
-    const entries = entriesOf(folder);
-    const paths = (test: (entry: Dirent) => boolean) => entries.filter(test).map(({name}) => join(folder, name));
-    return {
-      files: paths((entry) => !entry.isDirectory() && ENV_FILE.test(entry.name)),
-      folders: paths((entry) => entry.isDirectory() && !PASSED_OVER.test(entry.name)),
-    };
+    const files: string[] = [];
+    const folders: string[] = [];
+    for (const entry of entriesOf(folder)) {
+      if (!entry.isDirectory()) {
+        if (ENV_FILE.test(entry.name)) files.push(join(folder, entry.name));
+      } else if (!PASSED_OVER.test(entry.name)) folders.push(join(folder, entry.name));
+    }
+    return {files, folders};
   }
 
   #read(file: string): void {

@@ -1,7 +1,9 @@
-import {accessSync, constants, statSync} from 'node:fs';
+import {accessSync, constants, existsSync, statSync} from 'node:fs';
 import {delimiter, isAbsolute, resolve} from 'node:path';
 
 function isFileWith(mode: number, path: string): boolean {
+  // Most candidates are missing, and an exception for each costs more than the search.
+  if (!existsSync(path)) return false;
   try {
     accessSync(path, mode);
     return statSync(path).isFile();

@@ -47,7 +47,9 @@ test('a scan leaves out exactly the files that git does', async () => {
       box.write('.gitignore', top);
       box.write('a/.gitignore', nested);
       box.write('.git/info/exclude', local);
-      const scanned = [...(await new Scanner(profile, box.work).whole()).entries].filter(([, entry]) => hasContent(entry));
+      const scanned = [...(await new Scanner(profile, box.work).whole()).entries].filter(([, entry]) =>
+        hasContent(entry),
+      );
       const listed = sh('git ls-files -z --cached --others --exclude-standard').split('\0').filter(Boolean);
       expect(scanned.map(([path]) => path.slice(box.work.length + 1)).sort()).toEqual(listed.sort());
     }),

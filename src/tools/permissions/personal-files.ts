@@ -1,4 +1,4 @@
-import {readdirSync} from 'node:fs';
+import {existsSync, readdirSync} from 'node:fs';
 import {join, relative, sep} from 'node:path';
 
 /** Files and folders in the user's home that hold keys, tokens or passwords. `~/.ssh` is judged file by file. */
@@ -101,6 +101,7 @@ export function credentialsBelow(folder: string, userHome: string, hermesHomes: 
 export const isStartUpFile = (path: string, userHome: string) => isAmong(wayTo(userHome, path), START_UP_FILES);
 
 function sshSecrets(userHome: string): string[] {
+  if (!existsSync(join(userHome, '.ssh'))) return [];
   try {
     return readdirSync(join(userHome, '.ssh'), {withFileTypes: true})
       .filter((entry) => !entry.isSocket() && !PUBLIC_SSH_FILE.test(entry.name))

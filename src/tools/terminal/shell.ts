@@ -1,7 +1,8 @@
 import type {CommandOptions, CommandResult} from '../../kit/api.ts';
 import {type ProcessOptions, type ProcessResult, runProcess} from '../../kit/process.ts';
+import {findSystemProgram} from '../../kit/programs.ts';
 import {oneLine, shellQuote, shorten} from '../../kit/text.ts';
-import {type Attempt, type Backend, findOnPath, type Machine, unavailable} from './backends/backend.ts';
+import {type Attempt, type Backend, type Machine, unavailable} from './backends/backend.ts';
 import {backendFor, backendForCommand, backendName} from './backends/index.ts';
 import {maskedText} from './output.ts';
 
@@ -55,7 +56,7 @@ export async function runOn(
   }
   // Bash would run the file that BASH_ENV names before each command, and `.bashrc` when it thinks it is under ssh.
   const {BASH_ENV: _, ...inherited} = machine.childEnv();
-  const bash = findOnPath('bash', inherited.PATH);
+  const bash = findSystemProgram('bash', inherited.PATH);
   // On Linux both streams already share a pipe, which keeps their order.
   const script = process.platform === 'linux' ? command : `exec 2>&1; ${command}`;
   const {file, args, env} = backend.contain({

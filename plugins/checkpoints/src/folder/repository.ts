@@ -1,6 +1,7 @@
-import {existsSync, readdirSync, statSync} from 'node:fs';
-import {dirname, join, resolve} from 'node:path';
+import {readdirSync, statSync} from 'node:fs';
+import {join, resolve} from 'node:path';
 import {readSmallText} from 'hermes/kit';
+import {gitRoot} from 'hermes/shared';
 import type {Entry} from './entries.ts';
 import {GitIndex} from './git-index.ts';
 
@@ -29,8 +30,8 @@ export class Repository {
   }
 
   static around(folder: string): Repository | undefined {
-    if (existsSync(join(folder, '.git'))) return new Repository(folder);
-    return dirname(folder) === folder ? undefined : Repository.around(dirname(folder));
+    const top = gitRoot(folder);
+    return top === undefined ? undefined : new Repository(top);
   }
 
   get usesSha256(): boolean {

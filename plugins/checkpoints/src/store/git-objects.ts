@@ -1,12 +1,11 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {devNull} from 'node:os';
 import {join} from 'node:path';
-import {HermesError, runProcess} from 'hermes/kit';
+import {HermesError} from 'hermes/kit';
+import {runGit} from 'hermes/shared';
 import type {Entry} from '../folder/entries.ts';
 import {pathFrom} from '../folder/names.ts';
 import type {Repository} from '../folder/repository.ts';
-
-const TIMEOUT_MS = 120_000;
 
 type Environment = Record<string, string>;
 
@@ -76,25 +75,14 @@ export class GitObjects {
   }
 
   async #unfilteredFiles({top}: Repository, signal?: AbortSignal): Promise<Set<string>> {
-    // A repository's settings could otherwise name a program for git to run here.
-    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ':(attr:!filter !ident !working-tree-encoding)'];
+    const args = ['ls-files', '-z', ':(attr:!filter !ident !working-tree-encoding)'];
     return new Set((await this.#git(args, top, {signal})).toString('latin1').split('\0').map(pathFrom));
   }
 
   async #git(args: string[], cwd: string, {input, env, signal}: GitOptions): Promise<Buffer> {
-    const output: Buffer[] = [];
-    const {exitCode, stopped, stderr} = await runProcess('git', args, {
-      cwd,
-      env: {...this.#env, ...env},
-      input: input && [...input, ''].join('\n'),
-      signal,
-      timeoutMs: TIMEOUT_MS,
-      onStdout: (chunk) => output.push(chunk),
-    });
-    if (exitCode === 0) return Buffer.concat(output);
-    throw new HermesError(
-      'checkpoint_failed',
-      `git ${args[0]} ${stopped ? 'was stopped' : `failed: ${stderr.head.trim()}`}`,
-    );
+    const lines = input && [...input, ''].join('\n');
+    const {stdout, failure} = await runGit(args, {cwd, env: this.#env, variables: env, input: lines, signal});
+    if (failure) throw new HermesError('checkpoint_failed', `git ${args[0]} failed: ${failure}`);
+    return stdout;
   }
 }

@@ -1,5 +1,3 @@
-import {existsSync} from 'node:fs';
-import {delimiter, isAbsolute, join} from 'node:path';
 import type {ToolContext} from '../../../kit/tools.ts';
 import {UsageError} from '../../../protocol/errors.ts';
 
@@ -44,11 +42,6 @@ export interface RemoteBackend {
 
 /** A place where the agent's commands run and its files lie. */
 export type Backend = LocalBackend | RemoteBackend;
-
-export function findOnPath(name: string, path = ''): string | undefined {
-  const folders = [...path.split(delimiter).filter(isAbsolute), '/usr/bin', '/bin'];
-  return folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
-}
 
 /** Someone who asked for a container must never have the work done on their own machine instead. */
 export function unavailable(backend: string, reason: string, remedy: string): UsageError {

@@ -1,14 +1,15 @@
 import {randomUUID} from 'node:crypto';
 import {runProcess} from '../../../kit/process.ts';
+import {findSystemProgram} from '../../../kit/programs.ts';
 import {oneLine} from '../../../kit/text.ts';
 import {terminalSettings} from '../settings.ts';
 import {stateOf} from '../state.ts';
-import {type Backend, findOnPath, type Machine, unavailable} from './backend.ts';
+import {type Backend, type Machine, unavailable} from './backend.ts';
 
 /** One container for each working folder, which it sees at the same path. */
 export async function dockerBackend(machine: Machine, root: string): Promise<Backend> {
   const env = machine.childEnv();
-  const file = findOnPath('docker', env.PATH);
+  const file = findSystemProgram('docker', env.PATH);
   if (!file) throw unavailable('docker', 'docker is not installed', 'Install Docker, or choose the sandbox back end.');
   const image = machine.profile.get(terminalSettings.dockerImage);
 

@@ -3,15 +3,16 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {expandHome} from '../../../kit/files.ts';
 import {runProcess} from '../../../kit/process.ts';
+import {findSystemProgram} from '../../../kit/programs.ts';
 import {shellQuote} from '../../../kit/text.ts';
 import {terminalSettings} from '../settings.ts';
 import {stateOf} from '../state.ts';
-import {type Backend, findOnPath, type Machine, unavailable} from './backend.ts';
+import {type Backend, type Machine, unavailable} from './backend.ts';
 
 export async function sshBackend(machine: Machine): Promise<Backend> {
   const {profile} = machine;
   const env = machine.childEnv();
-  const file = findOnPath('ssh', env.PATH);
+  const file = findSystemProgram('ssh', env.PATH);
   const host = profile.get(terminalSettings.sshHost);
   if (!file) throw unavailable('ssh', 'ssh is not installed', 'Install an OpenSSH client.');
   if (!host) throw unavailable('ssh', 'terminal.ssh_host is not set', 'Run: hermes config set terminal.ssh_host HOST');

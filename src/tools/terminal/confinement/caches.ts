@@ -2,7 +2,7 @@ import {existsSync, mkdirSync} from 'node:fs';
 import {delimiter, isAbsolute, join} from 'node:path';
 import {expandHome, readTextIfExists} from '../../../kit/files.ts';
 import type {Environment} from '../../../kit/profile.ts';
-import {findOnPath} from '../backends/backend.ts';
+import {findSystemProgram} from '../../../kit/programs.ts';
 import {attempt} from './look.ts';
 
 interface Cache {
@@ -89,7 +89,8 @@ export function prepareCaches(userHome: string, project: string, env: Environmen
     ...moved.flatMap((path) => absolute(path) ?? []).map((path) => ({path, program: 'sh'})),
   ] as Cache[];
   // A project may bring its own launcher, as `mvnw` and `gradlew` are.
-  const isInstalled = (program: string) => findOnPath(program, env.PATH) || existsSync(join(project, `${program}w`));
+  const isInstalled = (program: string) =>
+    findSystemProgram(program, env.PATH) || existsSync(join(project, `${program}w`));
   for (const {path, program} of caches) {
     if (program && !existsSync(path) && isInstalled(program)) attempt(() => mkdirSync(path, {recursive: true}));
   }

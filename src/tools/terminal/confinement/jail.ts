@@ -1,8 +1,9 @@
 import {existsSync, statSync} from 'node:fs';
 import {runProcess} from '../../../kit/process.ts';
 import type {Environment} from '../../../kit/profile.ts';
+import {findSystemProgram} from '../../../kit/programs.ts';
 import {oneLine} from '../../../kit/text.ts';
-import {findOnPath, type Launch} from '../backends/backend.ts';
+import type {Launch} from '../backends/backend.ts';
 import {attempt} from './look.ts';
 import type {Rule} from './rules.ts';
 import type {StandIn} from './ssh-config.ts';
@@ -83,7 +84,7 @@ const trials = new Map<string, Promise<string | JailProblem>>();
 
 async function tryJailer(kind: Omit<Walls, 'rules'>, path: string | undefined): Promise<string | JailProblem> {
   const program = isMac() ? 'sandbox-exec' : 'bwrap';
-  const jailer = findOnPath(program, path);
+  const jailer = findSystemProgram(program, path);
   if (!jailer) {
     return {reason: `${program} is not installed`, remedy: 'Install bubblewrap, as with: sudo apt install bubblewrap'};
   }

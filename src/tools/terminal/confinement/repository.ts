@@ -1,5 +1,6 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
+import {gitRoot} from '../../../kit/project.ts';
 import {isFolder, namesIn} from '../../permissions/places.ts';
 import {attempt, holds, realPlace} from './look.ts';
 
@@ -31,11 +32,8 @@ function submoduleFolders(modules: string): string[] {
 
 /** The repository that holds a folder. One that also holds a home, as for dotfiles, is not the project of a folder in it. */
 export function findRepository(folder: string, homes: readonly string[]): Repository | undefined {
-  let top = folder;
-  while (!existsSync(join(top, '.git'))) {
-    top = dirname(top);
-    if (top === '/' || homes.some((home) => holds(top, home))) return undefined;
-  }
+  const top = gitRoot(folder);
+  if (top === undefined || (top !== folder && homes.some((home) => holds(top, home)))) return undefined;
   const entry = join(top, '.git');
   const own = isFolder(entry) ? entry : namedBy(entry);
   if (!own || !existsSync(join(own, 'HEAD'))) return undefined;
