@@ -10,6 +10,7 @@ const PACKS: Record<string, RegExp> = {
   plugins: /^src\/(runtime\/runtime|hooks\/register)\.ts$|^plugins\/[\w-]+\/src\/register\.ts$/,
   sessions: /^src\/store\/session-store\.ts$/,
   run: /^src\/(runtime\/methods|providers\/client)\.ts$|^plugins\/(chat\/src\/(commands\/chat|scripting\/script)|usage\/src\/meter)\.ts$/,
+  prompt: /^src\/providers\/chat\/index\.ts$|^plugins\/(skills\/src\/agent\/prompt-index|curator\/src\/schedule)\.ts$/,
   tools: /^src\/(runtime\/tool-calls|tools\/terminal\/(run|confinement\/index))\.ts$/,
 };
 

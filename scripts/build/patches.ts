@@ -18,6 +18,8 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
   ['@oclif/core/lib/module-loader.js', /await import\(/g, 'await __importNative('],
   // A program that imports the library may use oclif too, and must keep its own settings.
   ['@oclif/core/lib/settings.js', /if \(!globalThis\.oclif\)[\s\S]*= globalThis\.oclif;/, 'exports.settings = {};'],
+  // This check loads semver on every start, and then looks for a package.json that a bundle does not have.
+  ['@oclif/core/lib/index.js', /^checkNodeVersion\(\);$/m, ''],
   // The first localeCompare starts ICU, which takes 8 ms.
   ['@oclif/core/lib/config/plugin.js', /a\.id\.localeCompare\(b\.id\)/, '(a.id < b.id ? -1 : 1)'],
   // Only a plugin without a manifest is searched for commands, and only help fills in templates.
