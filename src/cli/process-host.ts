@@ -23,7 +23,10 @@ type Embedding = Pick<ProfileOptions, 'cwd' | 'ephemeral' | 'settings'>;
 
 export class ProcessHost implements Host {
   readonly env: Environment;
-  readonly openDatabase = databaseOpener(() => this.profile());
+  readonly openDatabase = databaseOpener(
+    () => this.profile(),
+    () => this.#isEphemeral(),
+  );
   readonly copyDatabase = copyDatabase;
   // The launch fills these in before any command or plugin hook runs.
   config!: Config;

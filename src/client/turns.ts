@@ -79,7 +79,8 @@ function steer(backend: Backend, session: OpenSession, text: string, options: Pr
   return following(backend, session, options, async () => {
     const ended = endOfRun(session);
     const {accepted} = await backend.request('session.steer', {session_id: session.id, text});
-    return accepted ? ended : undefined;
+    // A run that cannot be saved rejects, and sends no last event.
+    return accepted ? Promise.race([ended, Promise.all(session.feed.work).then(() => ended)]) : undefined;
   });
 }
 

@@ -24,7 +24,7 @@ const LAYERS = {
   cli: [...PARTS, 'runtime'],
   hooks: [...PARTS, 'runtime', 'cli'],
   commands: [...PARTS, 'runtime', 'cli', 'migrate'],
-  library: [...PARTS, 'runtime', 'cli'],
+  library: [...PARTS, 'runtime', 'cli', 'launcher'],
   'main.ts': [...PARTS, 'runtime', 'cli'],
   launcher: [],
 };
