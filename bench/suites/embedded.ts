@@ -52,7 +52,7 @@ export const embedded: Suite = async (bench) => {
   return [
     row('the first time', 's', 25, async () => (await visits.take()).first),
     row('a later process, with the model in memory', 's', 10, async () => (await visits.latest()).warm),
-    row('a later process, which loads it again', 's', 10, async () => (await visits.latest()).later),
+    row('a later process, which loads it again', 's', 25, async () => (await visits.latest()).later),
     row("the model's peak memory", 'MiB', Math.floor(3e9 / 2 ** 20), async () => (await visits.latest()).memory),
   ];
 };

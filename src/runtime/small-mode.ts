@@ -37,7 +37,9 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
     });
   }
   const start = session.entries.length;
-  const examples = exampleTurns(tools);
+  // A newcomer's first question need not wait for tools and examples to be read, when the listing answers it.
+  const isBare = need === 'list' && session.messages().length === 1;
+  const examples = isBare ? [] : exampleTurns(tools);
   // All that differs between sessions follows the examples, so that the same saved state serves every folder.
   const fixedLength = prefix.sections[0]?.length ?? 0;
   const standing = prefix.system.slice(fixedLength).trim();
@@ -54,6 +56,7 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
     return {
       ...request,
       system: prefix.system.slice(0, fixedLength),
+      tools: isBare ? [] : request.tools,
       messages: [...examples, ...messages],
       guidance: {...choice, maxTokens: LONGEST_REPLY_TOKENS, sharedMessages: examples.length},
     };

@@ -3,7 +3,7 @@ import {sandbox} from '../support/sandbox.ts';
 
 const call = (name, args) => ({calls: [{name, args}]});
 const shell = (command) => call('terminal', {command});
-const isTriage = ({body}) => !body.tools?.length && body.messages[0].content.startsWith('Sort');
+const isTriage = ({body}) => body.messages[0].content.startsWith('Sort');
 
 /** A small model on a server of the user's, which sorts each prompt as `need` and then follows the script. */
 async function user(need, script, config = {}) {
@@ -26,10 +26,12 @@ test('small talk forces no call, and shows no files', async () => {
 });
 
 test('a question about the folder is answered from its listing, without a call', async () => {
-  const {box, choices, lastPrompt} = await user('list', ['Two files.']);
+  const {box, turns, choices, lastPrompt} = await user('list', ['Two files.', 'The same.']);
   for (const path of ['a.txt', 'src/b.js', 'node_modules/left-pad/index.js']) box.write(path, 'content');
   await box.run(['-z', 'What is in this folder?']);
-  expect(choices()).toEqual(['none']);
+  await box.run(['-c', '-z', 'And now?']);
+  expect(turns()[0].body.tools).toBeUndefined();
+  expect(choices()[1]).toBe('none');
   expect(lastPrompt()).toMatch(/a\.txt\nnode_modules\/\nsrc\/b\.js\n/);
 });
 

@@ -76,7 +76,8 @@ export class Daemon {
       const log = openSync(this.#logPath, 'w', 0o600);
       const child = spawn(program, [...args, 'local', 'serve', folder, address], {
         cwd: folder,
-        env: this.api.childEnv(),
+        // With huge pages, glibc fills the model's memory in about half the time.
+        env: {GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1', ...this.api.childEnv()},
         detached: true,
         stdio: ['ignore', log, log],
       });

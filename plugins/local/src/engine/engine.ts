@@ -4,8 +4,9 @@ import {errorMessage, ProviderError} from 'hermes/shared';
 import {localSettings} from '../settings.ts';
 import {chatMlWrapper} from './chatml.ts';
 import {exactDetokenizer} from './exact-text.ts';
-import type {ChatWrapper, Jinja, Library, Llama, Sequence, Weights} from './llama.ts';
+import type {ChatWrapper, Jinja, Library, Llama, Weights} from './llama.ts';
 import {SavedPrefixes} from './saved-prefixes.ts';
+import {Sequences} from './sequences.ts';
 
 export interface EngineOptions {
   path: string;
@@ -27,17 +28,23 @@ export interface Engine {
   wrapperFor(isGuided: boolean): ChatWrapper;
   prefixes: SavedPrefixes;
   contextSize: number;
-  /** Lends the conversation's state, or, given the room that a side task needs, a state of its own. */
-  withSequence<T>(sideTaskTokens: number | undefined, use: (sequence: Sequence) => Promise<T>): Promise<T>;
+  sequences: Sequences;
 }
 
 /** The most tokens that are read in one go. An interrupt is noticed only between two such pieces. */
 export const READ_AT_ONCE = 128;
 
+/** node-llama-cpp simulates each load to see what fits on a GPU. On a CPU that only costs seconds. */
+function estimateByFormula({GgufInsights: {prototype: insights}}: Library): void {
+  insights.estimateModelResourceRequirementsV2 = insights.estimateModelResourceRequirements;
+  insights.estimateContextResourceRequirementsV2 = insights.estimateContextResourceRequirements;
+}
+
 export async function startEngine(options: EngineOptions, stateFolder: string): Promise<Engine> {
   const {importFrom} = await loadDownloads();
   const library = await importFrom<Library>(options.runtime, 'node-llama-cpp');
   const jinja = await importFrom<Jinja>(options.runtime, '@huggingface/jinja');
+  if (!options.offload) estimateByFormula(library);
   let firstComplaint = '';
   const failure = (what: string, suggestion: string) => (cause: unknown) => {
     const reason = firstComplaint || errorMessage(cause).split('\n')[0];
@@ -77,17 +84,7 @@ export async function startEngine(options: EngineOptions, stateFolder: string): 
       weights
         .createContext({contextSize: size, threads, batchSize: READ_AT_ONCE})
         .catch(failure(`No room for a window of ${size} tokens`, `Lower ${localSettings.contextLength.key}.`));
-    let conversation: Sequence | undefined;
-
-    const withSequence: Engine['withSequence'] = async (sideTaskTokens, use) => {
-      if (sideTaskTokens === undefined) {
-        conversation ??= (await createContext(contextSize)).getSequence();
-        return use(conversation);
-      }
-      // A title or a summary must not evict the conversation, which would then be read again from its start.
-      const context = await createContext(Math.min(contextSize, sideTaskTokens));
-      return use(context.getSequence()).finally(() => context.dispose());
-    };
+    const sequences = new Sequences(createContext, contextSize, stateFolder);
     const wrappers = new Map<boolean, ChatWrapper>();
     const wrapperFor = (isGuided: boolean) => {
       const customWrapperSettings = isGuided ? {jinjaTemplate: {reasoning: false}} : {};
@@ -99,7 +96,7 @@ export async function startEngine(options: EngineOptions, stateFolder: string): 
       return wrapper;
     };
     const prefixes = new SavedPrefixes(stateFolder, options);
-    return {library, llama, weights, wrapperFor, prefixes, contextSize, withSequence};
+    return {library, llama, weights, wrapperFor, prefixes, contextSize, sequences};
   } catch (error) {
     await llama.dispose();
     throw error;

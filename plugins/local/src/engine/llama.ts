@@ -101,6 +101,7 @@ export interface ChatResponse {
 }
 
 export interface Library {
+  GgufInsights: {prototype: Record<`estimate${'Model' | 'Context'}ResourceRequirements${'' | 'V2'}`, unknown>};
   getLlama(options: Record<string, unknown>): Promise<Llama>;
   resolveChatWrapper(weights: Weights, options: Record<string, unknown>): ChatWrapper;
   LlamaText(...parts: unknown[]): Text;

@@ -57,7 +57,8 @@ export class Reply {
     }
     const isSideTask = (options.purpose ?? 'chat') !== 'chat';
     const longest = this.request.guidance?.maxTokens ?? (isSideTask ? SIDE_TASK_REPLY_TOKENS : engine.contextSize);
-    return engine.withSequence(isSideTask ? prompt.length + longest + SPARE_TOKENS : undefined, async (sequence) => {
+    const room = prompt.length + longest + SPARE_TOKENS;
+    return engine.sequences[isSideTask ? 'forSideTask' : 'forConversation'](room, async (sequence) => {
       this.#usage.inputTokens = prompt.length;
       this.#usage.cacheReadTokens = await this.#readPrompt(sequence, prompt);
       const before = sequence.tokenMeter.usedOutputTokens;
