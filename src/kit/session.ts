@@ -8,6 +8,8 @@ import type {Setting, SettingValue} from './settings.ts';
 export interface PluginSession extends SessionState {
   /** Whether its model runs on this machine. */
   isLocal: boolean;
+  /** Whether it is in the mode for small models. */
+  isSmall: boolean;
   /** The value that this session's client chose, such as by a flag, else the profile's. */
   setting<S extends Setting>(setting: S): SettingValue<S>;
   /** What the model would be sent now. */

@@ -105,3 +105,6 @@ export function toTokenCounts(usage: Usage): TokenCounts {
     estimated: usage.estimated,
   };
 }
+
+/** The result of a command that succeeded and printed nothing. */
+export const SILENT_SUCCESS = '[exit code 0, no output]';

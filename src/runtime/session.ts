@@ -168,6 +168,7 @@ export class Session implements SessionView {
     return {
       ...this.state(),
       isLocal: Boolean(this.setup.model.isLocal),
+      isSmall: Boolean(this.setup.model.isSmall),
       setting: <S extends Setting>(setting: S) =>
         (this.setup.settings[setting.key] as SettingValue<S>) ?? this.services.profile.get(setting),
       messages: () => this.messages(),

@@ -52,7 +52,7 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
       return briefing ? {...message, content: briefed(briefing, message.content)} : message;
     });
     const since = session.entries.slice(start).flatMap((entry) => (entry.kind === 'message' ? [entry.message] : []));
-    const choice = steer(tools, {need, messages: since, wasDenied: session.denied.length > 0});
+    const choice = steer(tools, {need, prompt, messages: since, wasDenied: session.denied.length > 0});
     return {
       ...request,
       system: prefix.system.slice(0, fixedLength),

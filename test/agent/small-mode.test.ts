@@ -72,6 +72,23 @@ test('a failing call that is repeated bans its tool for a step, and another repe
   expect(choices().at(-1)).toBe('none');
 });
 
+test.each([
+  ['Which words does the shell know?', 'required'],
+  ['Could you make a folder?', 'auto'],
+])('after "%s" and a command without output, a call is %s', async (prompt, choice) => {
+  const {box, choices} = await user('work', [shell('true'), shell('echo some'), 'Done.']);
+  await box.run(['-z', prompt]);
+  expect(choices()[1]).toBe(choice);
+});
+
+test('the user is told when a change that the model claims has not happened', async () => {
+  const edit = (old_string) => call('patch', {path: 'a.txt', old_string, new_string: 'two'});
+  const {box} = await user('work', [edit('six'), shell('true'), 'I changed it.', edit('one'), 'I changed it.']);
+  box.write('a.txt', 'one\n');
+  expect((await box.run(['-z', 'Change it'])).stderr).toContain('No files were changed.');
+  expect((await box.run(['-z', 'Change it'])).stderr).toContain('Changed a.txt.');
+});
+
 test('no call is forced after a denial', async () => {
   const {box, choices} = await user('work', [shell('git push --force'), 'I was not allowed to.']);
   expect((await box.run(['-z', 'Publish it'])).code).toBe(1);

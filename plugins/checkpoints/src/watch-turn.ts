@@ -82,6 +82,9 @@ export class TurnWatcher {
       const where = isSessionsFolder ? '' : `In ${checkpoint.root}: `;
       const text = where + describeChanges(checkpoint.root, changes, undo);
       session.notice('info', 'files_changed', this.#api.mask(text));
+    } else if (session.isSmall && !checkpoint.isPartial) {
+      // A small model may claim a change that has failed.
+      session.notice('info', 'no_files_changed', 'No files were changed.');
     }
     if (!checkpoint.isPartial || this.#named || session.data(TOLD_PARTIAL)) return;
     await session.setData(TOLD_PARTIAL, true);

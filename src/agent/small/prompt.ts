@@ -1,4 +1,4 @@
-import type {Message} from '../../protocol/messages.ts';
+import {type Message, SILENT_SUCCESS} from '../../protocol/messages.ts';
 
 const IDENTITY = "You are Hermes, an assistant in the user's terminal. Be brief.";
 
@@ -44,11 +44,11 @@ const EXAMPLES: Example[] = [
     answer: 'I changed the colour of h1 to blue.',
   },
   {
-    briefing: [],
+    briefing: [listingBlock('index.html\nlogo.png\nmap.png')],
     request: 'Copy the .png files to a new folder named images.',
     tool: 'terminal',
     args: {command: 'mkdir -p images && cp *.png images/'},
-    result: '(no output)',
+    result: SILENT_SUCCESS,
     answer: 'I copied them to images/.',
   },
 ];

@@ -1,9 +1,10 @@
-import type {Message, ToolCall} from '../../protocol/messages.ts';
+import {type Message, SILENT_SUCCESS, type ToolCall} from '../../protocol/messages.ts';
 import type {Guidance} from '../../protocol/model.ts';
 import type {Need} from './triage.ts';
 
 export interface Turn {
   need: Need | undefined;
+  prompt: string;
   /** All that has followed the prompt. */
   messages: readonly Message[];
   wasDenied: boolean;
@@ -19,7 +20,11 @@ interface Step {
   isRepeat: boolean;
 }
 
-function stepsIn(messages: readonly Message[]): Step[] {
+/** A polite request is a question only in form. */
+const isQuestion = (prompt: string) =>
+  /[?？]\s*$/.test(prompt) && !/\b((can|could|will|would) you|please)\b/i.test(prompt);
+
+function stepsIn(prompt: string, messages: readonly Message[]): Step[] {
   const calls = new Map<string, ToolCall>();
   const seen = new Set<string>();
   return messages.flatMap((message) => {
@@ -29,18 +34,19 @@ function stepsIn(messages: readonly Message[]): Step[] {
     const signature = JSON.stringify([tool, calls.get(toolCallId)?.arguments, content]);
     const isRepeat = seen.has(signature);
     seen.add(signature);
-    return [{tool, failed: isError, isRepeat}];
+    // Asked a question, and shown nothing, a small model invents the answer.
+    return [{tool, failed: isError || (content === SILENT_SUCCESS && isQuestion(prompt)), isRepeat}];
   });
 }
 
 /** What the next reply may do. Left to itself, a small model gives advice instead of working, gives up, or loops. */
 export function steer(
   tools: readonly string[],
-  {need, messages, wasDenied}: Turn,
+  {need, prompt, messages, wasDenied}: Turn,
 ): Pick<Guidance, 'callable' | 'mustCall'> {
   const answer = {callable: [], mustCall: false};
   if (messages.length === 0) return need === 'list' ? answer : {callable: tools, mustCall: need === 'work'};
-  const steps = stepsIn(messages);
+  const steps = stepsIn(prompt, messages);
   const last = steps.at(-1);
   // A call that is forced after a denial could only be a way around it.
   if (!last || wasDenied || messages.at(-1)?.role !== 'tool') return {callable: tools, mustCall: false};

@@ -3,10 +3,10 @@ import {amendTool} from '../toolsets.ts';
 
 /** The tools that every small model gets, in the few words that it is told of them. */
 export const SMALL_TOOLS: Record<string, string> = {
-  terminal: 'Run a bash command.',
+  terminal: 'Run a bash command. Use it to search, to run programs and git, and to manage files and permissions.',
   read_file: 'Read a file.',
   write_file: 'Create a new file.',
-  patch: 'Change part of a file: replace old_string with new_string.',
+  patch: 'Edit the text in a file: replace old_string with new_string.',
 };
 
 /** About a thousand tokens, which a CPU reads in well under a minute. */

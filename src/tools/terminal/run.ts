@@ -2,6 +2,7 @@ import {existsSync} from 'node:fs';
 import type {Captured} from '../../kit/process.ts';
 import type {ToolContext, ToolOutput} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
+import {SILENT_SUCCESS} from '../../protocol/messages.ts';
 import {backendForCommand} from './backends/index.ts';
 import {isRemote, leaveLostFolder, mayChangeFolder, rememberFolder, resolvePath} from './folder.ts';
 import {presentOutput} from './output.ts';
@@ -92,7 +93,7 @@ export async function runCommand(args: TerminalArgs, context: ToolContext): Prom
   const notes = [status, obstacle, move].filter(Boolean).join('\n');
   const output = presentOutput(stdout, context.outputLimit - notes.length - 1, context);
   return {
-    content: [output, notes].filter(Boolean).join('\n') || '[exit code 0, no output]',
+    content: [output, notes].filter(Boolean).join('\n') || SILENT_SUCCESS,
     isError: status !== '' || Boolean(undone?.length),
     display: {exitCode},
   };

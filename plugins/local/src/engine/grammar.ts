@@ -4,7 +4,7 @@ import {isObject} from 'hermes/shared';
 /** Whitespace is bounded, or a small model may write it for ever. */
 const BASE_RULES = String.raw`
 space ::= (" " | "\n" [ \t]{0,16})?
-character ::= [^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
+character ::= [^"\\\x00-\x1f] | "\\" (escaped | "u" [0-9a-fA-F]{4})
 string ::= "\"" character* "\""
 natural ::= "0" | [1-9] [0-9]{0,14}
 integer ::= "-"? natural
@@ -15,6 +15,13 @@ member ::= string ":" " "? value
 object ::= "{" space (member ("," space member)* space)? "}"
 array ::= "[" space (value ("," space value)* space)? "]"
 value ::= object | array | string | number | boolean | null`;
+
+/** Models write a shell's `\;` or a pattern's `\d` with one backslash. Forbidding that would change the command. */
+const ESCAPED = {strict: String.raw`["\\/bfnrt]`, loose: String.raw`[^u\x00-\x1f]`};
+
+/** Parses what a grammar with loose escapes has let through. A backslash that escapes nothing stands for itself. */
+export const parseLoose = (json: string): unknown =>
+  JSON.parse(json.replace(/\\(.)/g, (pair, next) => ('"\\/bfnrtu'.includes(next) ? pair : `\\${pair}`)));
 
 /** llama.cpp unrolls a counted repetition, and refuses a long one. */
 const MOST_REPETITIONS = 200;
@@ -32,7 +39,7 @@ function bounds(least: unknown, most: unknown): [number, number | undefined] {
  * A llama.cpp grammar for JSON of this shape. It holds types, names, required and optional properties, choices
  * and short lengths; the caller validates the rest. node-llama-cpp's own converter makes every property required.
  */
-export function grammarFor(root: JsonSchema): string {
+export function grammarFor(root: JsonSchema, escapes: keyof typeof ESCAPED = 'strict'): string {
   const rules: string[] = [];
   const references = new Map<string, string>();
   const define = (body: string) => `rule-${rules.push(body) - 1}`;
@@ -107,7 +114,11 @@ export function grammarFor(root: JsonSchema): string {
   }
 
   const start = visit(root);
-  return [`root ::= " "? ${start}`, ...rules.map((body, index) => `rule-${index} ::= ${body}`), BASE_RULES, ''].join(
-    '\n',
-  );
+  return [
+    `root ::= " "? ${start}`,
+    ...rules.map((body, index) => `rule-${index} ::= ${body}`),
+    BASE_RULES,
+    `escaped ::= ${ESCAPED[escapes]}`,
+    '',
+  ].join('\n');
 }

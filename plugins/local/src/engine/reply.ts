@@ -4,7 +4,7 @@ import {noUsage, ProviderError} from 'hermes/shared';
 import {localSettings} from '../settings.ts';
 import {CALL_TAG} from './chatml.ts';
 import {type Engine, READ_AT_ONCE} from './engine.ts';
-import {grammarFor} from './grammar.ts';
+import {grammarFor, parseLoose} from './grammar.ts';
 import {historyOf} from './history.ts';
 import type {ChatOptions, ChatResponse, ChatWrapper, HistoryItem, Sampling, Sequence, Token} from './llama.ts';
 import {sharedLength} from './saved-prefixes.ts';
@@ -220,13 +220,13 @@ export class Reply {
     let room = Math.min(maxTokens, sequence.contextSize - prompt.length - 2);
     let raw = '';
     if (room > 0) {
-      for await (raw of this.#write(sequence, prompt, grammarFor({...parameters, type: 'object'}))) {
+      for await (raw of this.#write(sequence, prompt, grammarFor({...parameters, type: 'object'}, 'loose'))) {
         if (--room === 0) break;
       }
     }
     const id = `call_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
     try {
-      return {id, name, arguments: JSON.stringify(JSON.parse(raw))};
+      return {id, name, arguments: JSON.stringify(parseLoose(raw))};
     } catch {
       return {id, name, arguments: '{}', malformed: {reason: room > 0 ? 'invalid_json' : 'cut_off', raw}};
     }
