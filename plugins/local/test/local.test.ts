@@ -2,6 +2,7 @@ import {expect, test} from 'vitest';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {jsonLines, sandbox} from '../../../test/support/sandbox.ts';
 import {exactDetokenizer} from '../src/engine/exact-text.ts';
+import {completeArguments} from '../src/engine/grammar.ts';
 import {historyOf} from '../src/engine/history.ts';
 import local from '../src/register.ts';
 import {runtimePackages} from '../src/runtime-package.ts';
@@ -83,4 +84,15 @@ test("calls and their results stay in the model's turn", () => {
     {type: 'user', text: 'List'},
     {type: 'model', response: ['Looking.', call]},
   ]);
+});
+
+test.each([
+  ['{"command": "ls"}', {command: 'ls'}],
+  ['{"command": "ls"}}', {command: 'ls'}],
+  ['{"a": {"b": "}"}}}]', {a: {b: '}'}}],
+  [String.raw`{"command": "find . -exec grep '\d\\n' {} \;"}}`, {command: String.raw`find . -exec grep '\d\n' {} \;`}],
+  ['{"command": "find . -exec rm {}', undefined],
+  ['{"a": {"b": 1}', undefined],
+])('the arguments in %s are %j', (written, args) => {
+  expect(completeArguments(written)).toBe(JSON.stringify(args));
 });

@@ -16,12 +16,27 @@ object ::= "{" space (member ("," space member)* space)? "}"
 array ::= "[" space (value ("," space value)* space)? "]"
 value ::= object | array | string | number | boolean | null`;
 
-/** Models write a shell's `\;` or a pattern's `\d` with one backslash. Forbidding that would change the command. */
-const ESCAPED = {strict: String.raw`["\\/bfnrt]`, loose: String.raw`[^u\x00-\x1f]`};
+const STRICT = {escaped: String.raw`["\\/bfnrt]`, trailer: ''};
+/**
+ * A grammar that forbids the token which a model wants makes it write something else. In a call, models write a
+ * shell's `\;` with one backslash, and end the arguments and the call with one token, such as `"}}`.
+ */
+const FOR_CALLS = {escaped: String.raw`[^u\x00-\x1f]`, trailer: String.raw`[}\]\n]{0,3}`};
 
-/** Parses what a grammar with loose escapes has let through. A backslash that escapes nothing stands for itself. */
-export const parseLoose = (json: string): unknown =>
-  JSON.parse(json.replace(/\\(.)/g, (pair, next) => ('"\\/bfnrtu'.includes(next) ? pair : `\\${pair}`)));
+export const grammarForAnswer = (schema: JsonSchema) => grammarFor(schema, STRICT);
+export const grammarForCall = (parameters: JsonSchema) => grammarFor({...parameters, type: 'object'}, FOR_CALLS);
+
+/** A call's arguments as strict JSON, once they are complete. A backslash that escapes nothing stands for itself. */
+export function completeArguments(written: string): string | undefined {
+  if (!/[}\]]$/.test(written)) return undefined;
+  const json = written.replace(/\\(.)/g, (pair, next) => ('"\\/bfnrtu'.includes(next) ? pair : `\\${pair}`));
+  for (let trailing = 0; trailing <= 3; trailing++) {
+    try {
+      return JSON.stringify(JSON.parse(json.slice(0, json.length - trailing)));
+    } catch {}
+  }
+  return undefined;
+}
 
 /** llama.cpp unrolls a counted repetition, and refuses a long one. */
 const MOST_REPETITIONS = 200;
@@ -39,7 +54,7 @@ function bounds(least: unknown, most: unknown): [number, number | undefined] {
  * A llama.cpp grammar for JSON of this shape. It holds types, names, required and optional properties, choices
  * and short lengths; the caller validates the rest. node-llama-cpp's own converter makes every property required.
  */
-export function grammarFor(root: JsonSchema, escapes: keyof typeof ESCAPED = 'strict'): string {
+function grammarFor(root: JsonSchema, {escaped, trailer}: typeof STRICT): string {
   const rules: string[] = [];
   const references = new Map<string, string>();
   const define = (body: string) => `rule-${rules.push(body) - 1}`;
@@ -113,12 +128,7 @@ export function grammarFor(root: JsonSchema, escapes: keyof typeof ESCAPED = 'st
     return define(`"{" space ${first} space "}"`);
   }
 
-  const start = visit(root);
-  return [
-    `root ::= " "? ${start}`,
-    ...rules.map((body, index) => `rule-${index} ::= ${body}`),
-    BASE_RULES,
-    `escaped ::= ${ESCAPED[escapes]}`,
-    '',
-  ].join('\n');
+  const start = `root ::= " "? ${visit(root)} ${trailer}`;
+  const numbered = rules.map((body, index) => `rule-${index} ::= ${body}`);
+  return [start, ...numbered, BASE_RULES, `escaped ::= ${escaped}`, ''].join('\n');
 }

@@ -4,7 +4,7 @@ import {noUsage, ProviderError} from 'hermes/shared';
 import {localSettings} from '../settings.ts';
 import {CALL_TAG} from './chatml.ts';
 import {type Engine, READ_AT_ONCE} from './engine.ts';
-import {grammarFor, parseLoose} from './grammar.ts';
+import {completeArguments, grammarForAnswer, grammarForCall} from './grammar.ts';
 import {historyOf} from './history.ts';
 import type {ChatOptions, ChatResponse, ChatWrapper, HistoryItem, Sampling, Sequence, Token} from './llama.ts';
 import {sharedLength} from './saved-prefixes.ts';
@@ -130,7 +130,7 @@ export class Reply {
       // A grammar would have ruled out calls, so it applies only now that the model has chosen to answer.
       this.options.onEvent({type: 'reset'});
     }
-    const grammar = await this.engine.llama.createGrammar({grammar: grammarFor(responseSchema)});
+    const grammar = await this.engine.llama.createGrammar({grammar: grammarForAnswer(responseSchema)});
     const {message, finish} = await this.#pass(sequence, {grammar, maxTokens});
     return {message, finish};
   }
@@ -218,17 +218,18 @@ export class Reply {
     const {name, parameters} = tool;
     const prompt = this.#openCall(history, name, this.#wrapper.settings.functions.call.paramsPrefix);
     let room = Math.min(maxTokens, sequence.contextSize - prompt.length - 2);
+    const id = `call_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
     let raw = '';
     if (room > 0) {
-      for await (raw of this.#write(sequence, prompt, grammarFor({...parameters, type: 'object'}, 'loose'))) {
-        if (--room === 0) break;
+      for await (raw of this.#write(sequence, prompt, grammarForCall(parameters))) {
+        const complete = completeArguments(raw);
+        if (complete) return {id, name, arguments: complete};
+        if (--room === 0 || (this.request.guidance && isLooping(raw))) break;
       }
     }
-    const id = `call_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
-    try {
-      return {id, name, arguments: JSON.stringify(parseLoose(raw))};
-    } catch {
-      return {id, name, arguments: '{}', malformed: {reason: room > 0 ? 'invalid_json' : 'cut_off', raw}};
-    }
+    return {id, name, arguments: '{}', malformed: {reason: 'cut_off', raw}};
   }
 }
+
+/** A small model that has repeated a few words for this long goes on to the end of its window. */
+const isLooping = (text: string) => text.length >= 400 && text.slice(-400, -1).includes(text.slice(-300));
