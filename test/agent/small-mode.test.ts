@@ -89,6 +89,13 @@ test('the user is told when a change that the model claims has not happened', as
   expect((await box.run(['-z', 'Change it'])).stderr).toContain('Changed a.txt.');
 });
 
+test('a command with a stray quote is an error to mend, and no denial', async () => {
+  const {box, turns} = await user('work', [shell('touch a\ntouch b"'), shell('touch c'), 'Done.']);
+  expect((await box.run(['-z', 'Make files'])).code).toBe(0);
+  expect(turns()[1].toolResults.at(-1)).toMatch(/Not run.*matching/);
+  expect(['a', 'c'].map(box.exists)).toEqual([false, true]);
+});
+
 test('no call is forced after a denial', async () => {
   const {box, choices} = await user('work', [shell('git push --force'), 'I was not allowed to.']);
   expect((await box.run(['-z', 'Publish it'])).code).toBe(1);

@@ -44,12 +44,20 @@ const EXAMPLES: Example[] = [
     answer: 'I changed the colour of h1 to blue.',
   },
   {
-    briefing: [listingBlock('index.html\nlogo.png\nmap.png')],
-    request: 'Copy the .png files to a new folder named images.',
+    briefing: [fileBlock('report.py', 'import sales\nprint(sales.total())')],
+    request: 'I need the output of report.py in a new folder named out.',
     tool: 'terminal',
-    args: {command: 'mkdir -p images && cp *.png images/'},
+    args: {command: 'mkdir -p out && python3 report.py > out/report.txt'},
     result: SILENT_SUCCESS,
-    answer: 'I copied them to images/.',
+    answer: 'I saved it as out/report.txt.',
+  },
+  {
+    briefing: [listingBlock('april.csv\nindex.html\nmay.csv')],
+    request: 'Compress the .csv files.',
+    tool: 'terminal',
+    args: {command: 'gzip *.csv'},
+    result: SILENT_SUCCESS,
+    answer: 'I compressed them with gzip.',
   },
 ];
 
