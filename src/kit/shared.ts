@@ -80,6 +80,7 @@ export {backOffMs, pause, retryAfterMs} from './timers.ts';
 export {runShell} from './user-shell.ts';
 export {displayWidth, graphemes, graphemeWidth} from './width.ts';
 
+export const loadHttpClient = () => import('./http-client.ts');
 export const loadProxy = () => import('./proxy.ts');
 export const runGit: typeof import('./git.ts').runGit = async (...args) => (await import('./git.ts')).runGit(...args);
 export const loadModelPicker = () => import('./model-picker.ts');

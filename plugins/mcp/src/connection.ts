@@ -11,7 +11,7 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import {HermesError, jsonExcess, type PluginApi, timerMs} from 'hermes/kit';
-import {errorMessage, expandHome, isHermesError} from 'hermes/shared';
+import {errorMessage, expandHome, isHermesError, loadHttpClient} from 'hermes/shared';
 import {limitedFetch, TOO_LARGE} from './message-limit.ts';
 import {ProcessTransport} from './process-transport.ts';
 import type {ServerConfig} from './server-config.ts';
@@ -32,7 +32,8 @@ async function transportFor(
     return new ProcessTransport(expandHome(server.command), server.args ?? [], place);
   }
   const url = new URL(server.url ?? '');
-  const options = {requestInit: {headers: server.headers ?? {}}, fetch: limitedFetch(onExcess)};
+  const fetch = limitedFetch((await loadHttpClient()).fetchFor(api.profile), onExcess);
+  const options = {requestInit: {headers: server.headers ?? {}}, fetch};
   if (server.transport === 'sse')
     return new (await import('@modelcontextprotocol/sdk/client/sse.js')).SSEClientTransport(url, options);
   return new (await import('@modelcontextprotocol/sdk/client/streamableHttp.js')).StreamableHTTPClientTransport(

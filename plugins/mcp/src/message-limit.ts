@@ -1,10 +1,11 @@
+import type {FetchLike} from '@modelcontextprotocol/sdk/shared/transport.js';
 import {formatBytes} from 'hermes/shared';
 
 export const MAX_MESSAGE_BYTES = 50_000_000;
 export const TOO_LARGE = `it sent a message of more than ${formatBytes(MAX_MESSAGE_BYTES)}`;
 
 /** A `fetch` whose bodies break off at a message that is too large. The SDK would read on without end. */
-export function limitedFetch(onExcess: () => void): typeof fetch {
+export function limitedFetch(fetch: FetchLike, onExcess: () => void): FetchLike {
   return async (input, init) => {
     const response = await fetch(input, init);
     if (!response.body) return response;

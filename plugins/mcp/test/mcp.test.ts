@@ -2,6 +2,7 @@ import {spawn} from 'node:child_process';
 import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {freePort} from '../../../test/support/ports.ts';
+import {proxyTo} from '../../../test/support/proxy.ts';
 import {startRuntime} from '../../../test/support/runtime.ts';
 import {ROOT, sandbox} from '../../../test/support/sandbox.ts';
 import {isRunning} from '../../../test/tools/workbench.ts';
@@ -44,25 +45,33 @@ test('the reference server is added, used on demand over stdio, and removed', as
   expect(await box.json(['mcp', 'list'])).toEqual([]);
 });
 
-test('the reference server works over streamable HTTP', async () => {
+test.each([
+  ['streamableHttp', 'directly'],
+  ['streamableHttp', 'through a proxy'],
+  ['sse', 'through a proxy'],
+])('the reference server works over %s, %s', async (transport, way) => {
   const box = sandbox();
   const port = await freePort();
   const loopback = box.write(
     'loopback.cjs',
     "const {Server} = require('node:net'), {listen} = Server.prototype; Server.prototype.listen = function (port, done) { return listen.call(this, port, '127.0.0.1', done); };",
   );
-  const child = spawn(process.execPath, ['-r', loopback, EVERYTHING, 'streamableHttp'], {
+  const child = spawn(process.execPath, ['-r', loopback, EVERYTHING, transport], {
     env: {PORT: String(port)},
     stdio: 'ignore',
   });
   onTestFinished(() => void child.kill());
   await expect.poll(() => fetch(`http://127.0.0.1:${port}`).then(({status}) => status)).toBe(404);
-  const config = {mcp_servers: {web: {url: `http://127.0.0.1:${port}/mcp`, tools: {include: ['echo']}}}};
+  const proxy = await proxyTo(port);
+  const origin = way === 'directly' ? `http://127.0.0.1:${port}` : 'http://mcp.invalid';
+  const address = transport === 'sse' ? {url: `${origin}/sse`, transport} : {url: `${origin}/mcp`};
+  const config = {mcp_servers: {web: {...address, tools: {include: ['echo']}}}};
   const server = await box.model([{calls: [{name: 'mcp__web__echo', args: {message: 'hi'}}]}, 'ok'], {config});
 
-  expect((await box.run(['-z', 'go'])).code).toBe(0);
+  expect((await box.run(['-z', 'go'], {env: {HTTP_PROXY: proxy.url}})).code).toBe(0);
   expect(server.requests[1].toolResults).toEqual(['Echo: hi']);
   expect(server.requests[0].raw).not.toContain('get-sum');
+  expect(proxy.asked.includes('mcp.invalid')).toBe(way !== 'directly');
 });
 
 test('a server that never answers delays one run for a bounded time, and leaves no process', async () => {

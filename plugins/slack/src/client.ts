@@ -8,7 +8,7 @@ import {
   WebClient,
 } from '@slack/web-api';
 import {type Profile, UsageError} from 'hermes/kit';
-import {backOffMs, pause} from 'hermes/shared';
+import {backOffMs, loadHttpClient, pause} from 'hermes/shared';
 import {explain} from './errors.ts';
 import {slackSettings} from './settings.ts';
 
@@ -60,7 +60,7 @@ export class Slack {
       // The library's own retries cannot be interrupted, and could post a message twice.
       retryConfig: {retries: 0},
       rejectRateLimitedCalls: true,
-      fetch: (url, init) => this.#fetch(url, init as RequestInit),
+      fetch: (url, init) => this.#fetch(profile, url, init as RequestInit),
     });
   }
 
@@ -101,7 +101,8 @@ export class Slack {
   }
 
   /** The body is read here, so that the time limit and an interrupt cover it too. */
-  async #fetch(url: string | URL, init: RequestInit): Promise<Response> {
+  async #fetch(profile: Profile, url: string | URL, init: RequestInit): Promise<Response> {
+    const fetch = (await loadHttpClient()).fetchFor(profile, 'Slack');
     const controller = new AbortController();
     const stop = () => controller.abort(new Error('it did not answer in time'));
     const timer = setTimeout(stop, init.body instanceof FormData ? TIMEOUT_MS.upload : TIMEOUT_MS.call);

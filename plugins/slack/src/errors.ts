@@ -1,6 +1,6 @@
 import {WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError} from '@slack/web-api';
 import {HermesError, UsageError} from 'hermes/kit';
-import {errorCode, errorMessage, oneLine} from 'hermes/shared';
+import {errorCode, errorMessage, isHermesError, oneLine} from 'hermes/shared';
 
 const TOKEN_ERRORS = ['invalid_auth', 'not_authed', 'token_revoked', 'token_expired', 'account_inactive'];
 const INVITE = "Type /invite and the app's name in that channel.";
@@ -47,9 +47,11 @@ export function explain(error: unknown, channel = 'the channel'): HermesError {
     });
   }
   if (error instanceof WebAPIRequestError) {
-    const cause = error.original.cause ?? error.original;
-    return new HermesError('slack_unreachable', `Cannot reach Slack: ${errorMessage(cause) || errorCode(cause)}.`, {
-      suggestion: 'Check the network and slack.api_url.',
+    const {original} = error;
+    if (original instanceof UsageError) return original;
+    const message = isHermesError(original) ? original.message : `Cannot reach Slack: ${errorMessage(original)}.`;
+    return new HermesError('slack_unreachable', message, {
+      suggestion: 'Check the network and slack.api_url, and HTTPS_PROXY if the network needs a proxy.',
     });
   }
   const reason = error instanceof WebAPIHTTPError ? `HTTP ${error.statusCode}` : errorMessage(error);

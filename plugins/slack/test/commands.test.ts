@@ -1,5 +1,6 @@
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
+import {proxyTo} from '../../../test/support/proxy.ts';
 import {slackSandbox} from './slack-server.ts';
 
 const linkTo = (ts) => `https://acme.example/archives/C00000OPS/p${ts.replace('.', '')}`;
@@ -123,4 +124,15 @@ test('a job for Slack needs a channel, and is warned of a missing token', async 
   expect(await create('slack:#ops')).toMatchObject({code: 0, stderr: ''});
   box.write(`${box.home}/.env`, '');
   expect(await create('slack:#ops')).toMatchObject({code: 0, stderr: expect.stringContaining('No Slack token')});
+});
+
+test('Slack is reached through the proxy', async () => {
+  const {box, slack} = await slackSandbox();
+  const proxy = await proxyTo(new URL(slack.origin).port);
+  const env = {HTTP_PROXY: proxy.url, HTTPS_PROXY: proxy.url};
+  box.configure({slack: {api_url: 'http://slack.invalid/api'}});
+  expect(await box.run(['slack', 'test'], {env})).toMatchObject({code: 0, stdout: expect.stringContaining('Acme')});
+  box.configure({slack: {api_url: 'https://slack.invalid/api'}});
+  expect(await box.run(['slack', 'test'], {env})).toMatchObject({code: 1, stderr: expect.stringContaining('403')});
+  expect(proxy.asked).toEqual(['slack.invalid', 'CONNECT slack.invalid:443']);
 });

@@ -1,7 +1,5 @@
-import type {IncomingMessage} from 'node:http';
-import {pipeline, type Readable} from 'node:stream';
-import {constants, createBrotliDecompress, createUnzip} from 'node:zlib';
 import {HermesError, loadDownloads, type Resolver, type ToolContext, timerMs} from 'hermes/kit';
+import {loadHttpClient} from 'hermes/shared';
 import {webSettings} from './settings.ts';
 
 export type WebContext = Pick<ToolContext, 'profile' | 'signal' | 'mask' | 'outputLimit'> & {resolve?: Resolver};
@@ -22,28 +20,21 @@ interface Request {
   isTrusted?: boolean;
 }
 
-function decompressed(response: IncomingMessage): Readable {
-  const coding = response.headers['content-encoding']?.toLowerCase() ?? '';
-  if (coding === 'br') return pipeline(response, createBrotliDecompress(), () => {});
-  return /gzip|deflate/.test(coding)
-    ? pipeline(response, createUnzip({finishFlush: constants.Z_SYNC_FLUSH}), () => {})
-    : response;
-}
-
 /** One exchange, within the limits of time and size. The size counts what comes out of compression. */
 export async function fetchPage(
   address: string,
   {headers, body, isTrusted}: Request,
   context: WebContext,
 ): Promise<Fetched> {
-  const {httpGet, locate} = await loadDownloads();
+  const {locate} = await loadDownloads();
+  const {decompressed, httpRequest} = await loadHttpClient();
   const {profile} = context;
   const seconds = profile.get(webSettings.timeout);
   const maxBytes = profile.get(webSettings.maxBytes);
   const deadline = AbortSignal.timeout(timerMs(seconds));
   let url = address;
   try {
-    const response = await httpGet(address, {
+    const response = await httpRequest(address, {
       profile,
       signal: AbortSignal.any([context.signal, deadline]),
       method: body === undefined ? 'GET' : 'POST',

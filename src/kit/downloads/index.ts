@@ -4,4 +4,3 @@ export * from './download.ts';
 export * from './files.ts';
 export * from './obtain.ts';
 export * from './packages.ts';
-export * from './request.ts';

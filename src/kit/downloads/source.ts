@@ -2,11 +2,11 @@ import type {IncomingMessage} from 'node:http';
 import {HermesError} from '../../protocol/errors.ts';
 import {formatBytes} from '../amounts.ts';
 import {decodeText} from '../encoding.ts';
+import {type HttpRequest, httpRequest} from '../http-client.ts';
 import type {Profile} from '../profile.ts';
 import {readAtMost} from '../streams.ts';
 import {backOffMs, pause, retryAfterMs} from '../timers.ts';
 import type {FetchOptions} from './download.ts';
-import {type GetOptions, httpGet} from './request.ts';
 
 /** A file on a model hub. */
 export interface Source {
@@ -26,10 +26,10 @@ const LARGEST_TEXT = 64e6;
 export async function requestSource(
   {profile, url, token}: Source,
   {signal, report}: SourceOptions,
-  request: Pick<GetOptions, 'method' | 'headers' | 'onRedirect'> = {},
+  request: Pick<HttpRequest, 'method' | 'headers' | 'onRedirect'> = {},
 ): Promise<IncomingMessage> {
   for (let attempt = 0, waited = 0; ; attempt++) {
-    const response = await httpGet(url, {...request, profile, signal, token});
+    const response = await httpRequest(url, {...request, profile, signal, token});
     if (!BUSY.includes(response.statusCode ?? 0)) return response;
     // A wait of nothing would never use up the patience.
     const waitMs = retryAfterMs(response.headers['retry-after']) || backOffMs(1000, attempt);

@@ -1,6 +1,14 @@
-import type {IncomingMessage} from 'node:http';
 import {HermesError, type PluginApi, readAtMost, UsageError} from 'hermes/kit';
-import {backOffMs, errorCode, errorMessage, formatBytes, loadProxy, oneLine, pause, retryAfterMs} from 'hermes/shared';
+import {
+  backOffMs,
+  errorCode,
+  errorMessage,
+  formatBytes,
+  loadHttpClient,
+  oneLine,
+  pause,
+  retryAfterMs,
+} from 'hermes/shared';
 import {SPEECH_RATE} from '../audio/pcm.ts';
 import {encodeWav} from '../audio/wav.ts';
 
@@ -38,11 +46,6 @@ export function requireKey({profile}: Account, label: string, ...names: string[]
   throw new UsageError('key_missing', `${label} needs ${names[0]}.`, {suggestion: `Add it to ${profile.envPath}.`});
 }
 
-export async function proxyAgent({profile}: Account, url: URL) {
-  const proxy = (await loadProxy()).proxyFor(new URL(url.href.replace(/^ws/, 'http')), (name) => profile.env(name));
-  return proxy && new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
-}
-
 export function unreachable({label, url}: Endpoint, cause: unknown): HermesError {
   const message = `Cannot reach ${label} at ${url.host}: ${errorMessage(cause) || errorCode(cause)}.`;
   return new HermesError('unreachable', message, {suggestion: 'Check the network and the address.', cause});
@@ -66,16 +69,20 @@ export function refusal(account: Account, {label, keyName}: Endpoint, status: nu
 }
 
 async function exchange(account: Account, endpoint: Endpoint, type: string, body: Buffer, signal: AbortSignal) {
-  const {url} = endpoint;
-  const {request} = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
-  const headers = {...endpoint.headers, 'content-type': type, 'content-length': body.length, 'user-agent': 'hermes'};
-  const options = {method: 'POST', headers, signal, timeout: SILENCE_MS, agent: await proxyAgent(account, url)};
+  const {httpRequest} = await loadHttpClient();
+  const response = await httpRequest(endpoint.url, {
+    profile: account.profile,
+    label: endpoint.label,
+    signal,
+    method: 'POST',
+    headers: {...endpoint.headers, 'content-type': type},
+    body,
+    // The key and the user's speech go to the configured service only.
+    follow: 'same-origin',
+    silenceMs: SILENCE_MS,
+    keepAlive: true,
+  });
   try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const outgoing = request(url, options, resolve);
-      outgoing.on('timeout', () => outgoing.destroy(new Error(`it sent nothing for ${SILENCE_MS / 1000} s`)));
-      outgoing.on('error', reject).end(body);
-    });
     const answer = await readAtMost(response, MAX_ANSWER_BYTES);
     if (!answer) throw new Error(`it sent more than ${formatBytes(MAX_ANSWER_BYTES, {binary: true})}`);
     return {status: response.statusCode ?? 0, wait: response.headers['retry-after'], answer};

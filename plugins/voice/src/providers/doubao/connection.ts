@@ -2,9 +2,9 @@ import {randomUUID} from 'node:crypto';
 import {on, once} from 'node:events';
 import {buffer} from 'node:stream/consumers';
 import {HermesError} from 'hermes/kit';
-import {errorMessage, isHermesError} from 'hermes/shared';
+import {errorMessage, isHermesError, loadHttpClient} from 'hermes/shared';
 import WebSocket from 'ws';
-import {type Account, type Endpoint, proxyAgent, reasonIn, refusal, unreachable} from '../http.ts';
+import {type Account, type Endpoint, reasonIn, refusal, unreachable} from '../http.ts';
 import {decodeFrame, type Frame, Type} from './frames.ts';
 
 const SILENCE_MS = 30_000;
@@ -24,7 +24,8 @@ export async function withConnection<T>(
   talk: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   const headers = {...endpoint.headers, 'X-Api-Connect-Id': randomUUID()};
-  const socket = new WebSocket(endpoint.url, {headers, agent: await proxyAgent(account, endpoint.url)});
+  const agent = await (await loadHttpClient()).webSocketAgent(endpoint.url, account.profile);
+  const socket = new WebSocket(endpoint.url, {headers, agent});
   const over = new AbortController();
   const ended = AbortSignal.any([signal, over.signal]);
   const fail = (error: unknown) => over.abort(error);
