@@ -1,5 +1,5 @@
 import {HermesError, loadDownloads, type Resolver, type ToolContext, timerMs} from 'hermes/kit';
-import {loadHttpClient} from 'hermes/shared';
+import {loadHttpClient, readStart} from 'hermes/shared';
 import {webSettings} from './settings.ts';
 
 export type WebContext = Pick<ToolContext, 'profile' | 'signal' | 'mask' | 'outputLimit'> & {resolve?: Resolver};
@@ -56,22 +56,10 @@ export async function fetchPage(
         );
       },
     });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of decompressed(response)) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > maxBytes) break;
-    }
+    const content = await readStart(decompressed(response), maxBytes);
     response.destroy();
     const contentType = response.headers['content-type'] ?? '';
-    return {
-      url,
-      status: response.statusCode ?? 0,
-      contentType,
-      bytes: Buffer.concat(chunks).subarray(0, maxBytes),
-      isCut: size > maxBytes,
-    };
+    return {url, status: response.statusCode ?? 0, contentType, ...content};
   } catch (error) {
     throw deadline.aborted ? new HermesError('timeout', `${new URL(url).host} took more than ${seconds} s.`) : error;
   }

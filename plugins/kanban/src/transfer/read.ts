@@ -1,5 +1,5 @@
 import {createReadStream, statSync} from 'node:fs';
-import {HermesError, UsageError} from 'hermes/kit';
+import {HermesError, readAtMost, UsageError} from 'hermes/kit';
 import {decodeText, errorCode, errorMessage} from 'hermes/shared';
 import {checkEntry, type Incoming, readJson} from './records.ts';
 import type {DateRules} from './values.ts';
@@ -9,15 +9,12 @@ const MAX_MIB = 400;
 /** A file's bytes, or stdin's for `-`. */
 export async function readSource(path: string): Promise<Buffer> {
   const tooLarge = () => new UsageError('import_too_large', `An import takes at most ${MAX_MIB} MiB.`);
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
     if (path !== '-' && statSync(path).size > MAX_MIB * 2 ** 20) throw tooLarge();
-    for await (const chunk of path === '-' ? process.stdin : createReadStream(path, {highWaterMark: 2 ** 20})) {
-      size += chunk.length;
-      if (size > MAX_MIB * 2 ** 20) throw tooLarge();
-      chunks.push(chunk);
-    }
+    const source = path === '-' ? process.stdin : createReadStream(path, {highWaterMark: 2 ** 20});
+    const bytes = await readAtMost(source, MAX_MIB * 2 ** 20);
+    if (!bytes) throw tooLarge();
+    return bytes;
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const reasons: Record<string, string> = {ENOENT: 'there is no such file', EISDIR: 'it is a folder'};
@@ -26,7 +23,6 @@ export async function readSource(path: string): Promise<Buffer> {
       `Cannot read ${path}: ${reasons[errorCode(error) ?? ''] ?? errorMessage(error)}.`,
     );
   }
-  return Buffer.concat(chunks);
 }
 
 /** Tells JSON from CSV by the content, since a pipe has no name. */

@@ -1,4 +1,4 @@
-import {type PluginApi, UsageError} from 'hermes/kit';
+import {type PluginApi, readAtMost, UsageError} from 'hermes/kit';
 import {decodeText} from 'hermes/shared';
 import {cleanKey, findKeys} from '../keys.ts';
 import {
@@ -30,11 +30,8 @@ async function readStdin(): Promise<string> {
       suggestion: 'Leave the flag out to type the key hidden.',
     });
   }
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of process.stdin) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > LONGEST_KEY_BYTES) throw new UsageError('invalid_key', 'The input is too long to be a key.');
-  }
+  const bytes = await readAtMost(process.stdin, LONGEST_KEY_BYTES);
+  if (!bytes) throw new UsageError('invalid_key', 'The input is too long to be a key.');
   return decodeText(bytes);
 }
 

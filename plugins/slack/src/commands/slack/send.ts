@@ -1,6 +1,6 @@
 import {addAbortSignal} from 'node:stream';
 import {Args, Flags} from '@oclif/core';
-import {UsageError} from 'hermes/kit';
+import {readAtMost, UsageError} from 'hermes/kit';
 import {decodeText, plural} from 'hermes/shared';
 import {findPlace, labelOf} from '../../channels.ts';
 import {MAX_TEXT_LENGTH, readUpload, send, textTooLong} from '../../send.ts';
@@ -43,17 +43,12 @@ export default class SlackSend extends SlackCommand {
   }
 
   async #readInput(): Promise<string> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    try {
-      for await (const chunk of addAbortSignal(this.interrupts(), process.stdin)) {
-        size += chunk.length;
-        if (size > MAX_TEXT_LENGTH * MAX_BYTES_PER_CHARACTER) throw textTooLong();
-        chunks.push(chunk);
-      }
-    } finally {
-      this.interrupts().throwIfAborted();
-    }
-    return decodeText(Buffer.concat(chunks));
+    const signal = this.interrupts();
+    const input = addAbortSignal(signal, process.stdin);
+    const bytes = await readAtMost(input, MAX_TEXT_LENGTH * MAX_BYTES_PER_CHARACTER).finally(() =>
+      signal.throwIfAborted(),
+    );
+    if (!bytes) throw textTooLong();
+    return decodeText(bytes);
   }
 }
