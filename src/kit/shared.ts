@@ -56,7 +56,7 @@ export {smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
 export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';
-export {readStart} from './streams.ts';
+export {LineSplitter, readLines, readStart, TOO_LONG} from './streams.ts';
 export {
   aboutOf,
   helpSections,

@@ -1,9 +1,9 @@
 import {Readable} from 'node:stream';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {readLines, TOO_LONG} from '../../../src/kit/streams.ts';
 import {addPlugin} from '../../../test/support/plugins.ts';
 import {jsonLines, sandbox} from '../../../test/support/sandbox.ts';
-import {linesOf, TOO_LONG} from '../src/rpc/lines.ts';
 import {overStdio} from './support.ts';
 
 const request = (id, method, params) => JSON.stringify({jsonrpc: '2.0', id, method, params});
@@ -100,7 +100,7 @@ test('lines cut at any bytes are read whole, and only those over the limit are s
     const bytes = Buffer.from(sent.map((line) => `${line}\n`).join(''));
     const edges = [0, ...cuts.toSorted((a, b) => a - b)];
     const chunks = edges.map((edge, index) => bytes.subarray(edge, edges[index + 1]));
-    const read = await Readable.from(linesOf(Readable.from(chunks), 16)).toArray();
+    const read = await Readable.from(readLines(Readable.from(chunks), 16)).toArray();
     expect(read).toEqual(sent.map((line) => (Buffer.byteLength(line) > 16 ? TOO_LONG : line)));
   });
   await fc.assert(property, {seed: 4, numRuns: 300});

@@ -3,7 +3,7 @@ import {deserializeMessage, serializeMessage} from '@modelcontextprotocol/sdk/sh
 import type {Transport} from '@modelcontextprotocol/sdk/shared/transport.js';
 import type {JSONRPCMessage} from '@modelcontextprotocol/sdk/types.js';
 import {type ProcessOptions, runProcess} from 'hermes/kit';
-import {oneLine} from 'hermes/shared';
+import {LineSplitter, oneLine, TOO_LONG} from 'hermes/shared';
 import {MAX_MESSAGE_BYTES, TOO_LARGE} from './message-limit.ts';
 
 /** A server gets this long to leave by itself once its stdin has closed. */
@@ -18,10 +18,9 @@ export class ProcessTransport implements Transport {
 
   readonly #run: (options: Partial<ProcessOptions>) => ReturnType<typeof runProcess>;
   readonly #stop = new AbortController();
+  readonly #lines = new LineSplitter(MAX_MESSAGE_BYTES);
   #stdin: Writable | null = null;
   #ended: Promise<void> = Promise.resolve();
-  #pending: Buffer[] = [];
-  #pendingBytes = 0;
 
   constructor(command: string, args: string[], place: Pick<ProcessOptions, 'cwd' | 'env'>) {
     this.#run = (options) => runProcess(command, args, {...place, ...options});
@@ -61,16 +60,12 @@ export class ProcessTransport implements Transport {
   }
 
   #read(chunk: Buffer): void {
-    let rest = chunk;
-    for (let end = rest.indexOf('\n'); end >= 0; end = rest.indexOf('\n')) {
-      this.#deliver(Buffer.concat([...this.#pending.splice(0), rest.subarray(0, end)]).toString());
-      this.#pendingBytes = 0;
-      rest = rest.subarray(end + 1);
+    for (const line of this.#lines.add(chunk)) {
+      if (line === TOO_LONG) {
+        this.ending = TOO_LARGE;
+        this.#stop.abort();
+      } else this.#deliver(line);
     }
-    this.#pendingBytes += rest.length;
-    if (this.#pendingBytes <= MAX_MESSAGE_BYTES) return void this.#pending.push(rest);
-    this.ending = TOO_LARGE;
-    this.#stop.abort();
   }
 
   #deliver(line: string): void {

@@ -1,7 +1,7 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
 import {readAtMost, UsageError} from 'hermes/kit';
-import {detectEncoding, formatBytes, streamDecoder} from 'hermes/shared';
+import {detectEncoding, formatBytes, readLines, streamDecoder, TOO_LONG} from 'hermes/shared';
 import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;
@@ -43,17 +43,21 @@ export async function readStdin(signal: AbortSignal, wayOut: string): Promise<Bu
   }
 }
 
-/** Each line that is not blank, as soon as it has arrived. */
-export async function* stdinGoals(signal: AbortSignal): AsyncGenerator<Prompt> {
+/** Stdin as UTF-8, with a line feed for every kind of line break. */
+async function* stdinAsUtf8(signal: AbortSignal): AsyncGenerator<Buffer> {
+  const toBytes = (text: string) => Buffer.from(text.replaceAll('\r', '\n'));
   let decoder: ReturnType<typeof streamDecoder> | undefined;
-  let pending = '';
   for await (const chunk of stdinChunks(signal)) {
     decoder ??= streamDecoder(detectEncoding(chunk));
-    const [first = '', ...others] = decoder.write(chunk).split(/[\r\n]/);
-    const lines = [pending + first, ...others];
-    if (lines.some((line) => line.length > MAX_INPUT_BYTES)) throw tooLarge('A line on stdin');
-    pending = lines.pop() ?? '';
-    for (const line of lines) if (line.trim()) yield {text: line.trim()};
+    yield toBytes(decoder.write(chunk));
   }
-  for (const line of (pending + (decoder?.end() ?? '')).split(/[\r\n]/)) if (line.trim()) yield {text: line.trim()};
+  yield toBytes(decoder?.end() ?? '');
+}
+
+/** Each line that is not blank, as soon as it has arrived. */
+export async function* stdinGoals(signal: AbortSignal): AsyncGenerator<Prompt> {
+  for await (const line of readLines(stdinAsUtf8(signal), MAX_INPUT_BYTES)) {
+    if (line === TOO_LONG) throw tooLarge('A line on stdin');
+    if (line.trim()) yield {text: line.trim()};
+  }
 }

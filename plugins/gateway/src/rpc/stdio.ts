@@ -1,10 +1,9 @@
 import {addAbortSignal} from 'node:stream';
 import {setImmediate} from 'node:timers/promises';
-import {formatBytes} from 'hermes/shared';
+import {formatBytes, readLines, TOO_LONG} from 'hermes/shared';
 import {MAX_MESSAGE_BYTES, slowReader} from '../limits.ts';
 import type {ServeOptions} from '../stdio-command.ts';
 import {Connection} from './connection.ts';
-import {linesOf, TOO_LONG} from './lines.ts';
 
 export async function serveStdio(options: ServeOptions, signal: AbortSignal): Promise<void> {
   const {stdin, stdout} = process;
@@ -16,7 +15,7 @@ export async function serveStdio(options: ServeOptions, signal: AbortSignal): Pr
   });
   addAbortSignal(dropped.signal, stdin);
   try {
-    for await (const line of linesOf(addAbortSignal(signal, stdin), MAX_MESSAGE_BYTES)) {
+    for await (const line of readLines(addAbortSignal(signal, stdin), MAX_MESSAGE_BYTES)) {
       if (line === TOO_LONG) connection.peer.refuse(`the line is longer than ${formatBytes(MAX_MESSAGE_BYTES)}`);
       // Trimming also removes a byte order mark.
       else if (line.trim()) connection.peer.receive(line.trim());

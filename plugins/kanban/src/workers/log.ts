@@ -1,11 +1,12 @@
 import {mkdirSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {StringDecoder} from 'node:string_decoder';
 import type {ErrorInfo, EventBody, Response} from 'hermes/kit';
-import {appendToFile, oneLine, shorten} from 'hermes/shared';
+import {appendToFile, LineSplitter, oneLine, shorten, TOO_LONG} from 'hermes/shared';
 import type {Board} from '../board/board.ts';
 import {fileNameOf} from '../board/location.ts';
 import {parseJson} from '../board/model.ts';
+
+const LONGEST_LINE_MB = 100;
 
 export const logPath = ({location}: Board, id: string) => join(location.folder, 'logs', `${fileNameOf(id)}.log`);
 
@@ -20,8 +21,7 @@ export class WorkerLog {
   error: ErrorInfo | undefined;
   readonly #path: string;
   readonly #onActivity: (text: string) => void;
-  readonly #decoder = new StringDecoder();
-  #partial = '';
+  readonly #lines = new LineSplitter(LONGEST_LINE_MB * 1e6);
 
   constructor(path: string, onActivity: (text: string) => void = () => {}) {
     this.#path = path;
@@ -38,10 +38,11 @@ export class WorkerLog {
   }
 
   readonly add = (chunk: Buffer): void => {
-    const lines = this.#decoder.write(chunk).split('\n');
-    lines[0] = this.#partial + lines[0];
-    this.#partial = lines.pop() ?? '';
-    for (const text of lines) {
+    for (const text of this.#lines.add(chunk)) {
+      if (text === TOO_LONG) {
+        this.write(`The worker printed a line of over ${LONGEST_LINE_MB} MB, which is left out.`);
+        continue;
+      }
       const line = parseJson(text) as Line | null;
       if (!line) this.write(text);
       else if (line.type === 'event') this.#note(line.data);
