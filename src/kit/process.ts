@@ -1,4 +1,4 @@
-import {type ChildProcess, spawn} from 'node:child_process';
+import {type ChildProcess, type StdioOptions, spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, existsSync} from 'node:fs';
 import type {Socket} from 'node:net';
@@ -91,6 +91,19 @@ export async function runProcess(file: string, args: string[], options: ProcessO
     stdout: stdout.result(),
     stderr: options.mergeOutput ? {head: '', tail: '', omittedBytes: 0} : stderr.result(),
   };
+}
+
+/** Starts a Hermes that outlives this process. `output` is an open file for all that it prints. */
+export async function startHermes(
+  [program, ...launcher]: readonly [string, ...string[]],
+  args: string[],
+  {cwd, env, output}: {cwd?: string; env: Record<string, string>; output?: number},
+): Promise<ChildProcess & {pid: number}> {
+  const stdio: StdioOptions = ['ignore', output ?? 'ignore', output ?? 'ignore'];
+  const child = spawn(program, [...launcher, ...args], {cwd, env, detached: true, stdio});
+  if (child.pid === undefined) throw startFailure(program, cwd ?? '.', (await once(child, 'error'))[0]);
+  child.unref();
+  return child as ChildProcess & {pid: number};
 }
 
 async function start(file: string, args: string[], {cwd, env, input, keepStdinOpen, mergeOutput}: ProcessOptions) {

@@ -85,3 +85,5 @@ export const loadHttpClient = () => import('./http-client.ts');
 export const loadProxy = () => import('./proxy.ts');
 export const runGit: typeof import('./git.ts').runGit = async (...args) => (await import('./git.ts')).runGit(...args);
 export const loadModelPicker = () => import('./model-picker.ts');
+export const startHermes: typeof import('./process.ts').startHermes = async (...args) =>
+  (await import('./process.ts')).startHermes(...args);

@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import type {PluginApi, Profile} from 'hermes/kit';
-import {jsonFile, objectOrEmpty} from 'hermes/shared';
+import {jsonFile, objectOrEmpty, startHermes} from 'hermes/shared';
 import {settings} from './settings.ts';
 
 /** `skills/.curator_state`. Fields that other programs add are kept. */
@@ -51,10 +51,8 @@ export async function startIfDue(api: PluginApi): Promise<void> {
   const claim = {last_run_at: new Date().toISOString(), last_run_summary: summary};
   const isClaimed = await changeState(profile, (current) => (isDue(current) ? claim : undefined));
   if (!isClaimed || isFirst || !(await api.service('skills'))) return;
-  const {spawn} = await import('node:child_process');
-  const [program, ...args] = api.hermesCommand;
-  const options = {cwd: profile.home, env: profile.hermesEnv(), detached: true, stdio: 'ignore'} as const;
-  spawn(program, [...args, `--profile=${profile.name}`, 'curator', 'run'], options)
-    .on('error', (error) => api.warn(`The curator could not start: ${error.message}`))
-    .unref();
+  const place = {cwd: profile.home, env: profile.hermesEnv()};
+  await startHermes(api.hermesCommand, [`--profile=${profile.name}`, 'curator', 'run'], place).catch((error) =>
+    api.warn(`The curator could not start: ${error.message}`),
+  );
 }

@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs';
 import {delimiter, dirname, join} from 'node:path';
 import {findProgram, HermesError, runProcess} from 'hermes/kit';
-import {InterruptedError, tail} from 'hermes/shared';
+import {InterruptedError, tail, trapInterrupts} from 'hermes/shared';
 
 export type Npm = (args: string[], cwd: string) => Promise<void>;
 
@@ -23,9 +23,7 @@ export function npmIn(env: Record<string, string>): Npm {
     // Failing an npm on the PATH, there is the one that came with the running Node.
     const path = [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
     const [program, ...first] = findNpm(path);
-    const interrupt = new AbortController();
-    const stop = () => interrupt.abort();
-    process.on('SIGINT', stop);
+    const {signal, release} = trapInterrupts();
     const {exitCode, stdout, stopped} = await runProcess(program, [...first, ...args], {
       cwd,
       env: {
@@ -35,8 +33,8 @@ export function npmIn(env: Record<string, string>): Npm {
         npm_config_update_notifier: 'false',
       },
       mergeOutput: true,
-      signal: interrupt.signal,
-    }).finally(() => process.off('SIGINT', stop));
+      signal,
+    }).finally(release);
     if (stopped) throw new InterruptedError();
     if (exitCode === 0) return;
     const output = tail((stdout.tail || stdout.head).replace(/^npm (error|ERR!) ?/gm, '').trim(), 4000);

@@ -1,6 +1,4 @@
-import {spawn} from 'node:child_process';
-import {once} from 'node:events';
-import {describeError} from 'hermes/shared';
+import {describeError, startHermes} from 'hermes/shared';
 import {sql} from 'kysely';
 import type {Board} from '../board/board.ts';
 import {checkAssignee} from '../board/fields.ts';
@@ -73,18 +71,10 @@ export async function leftWaiting(board: Board, options: DispatchOptions) {
 
 /** Hands a run to a supervisor that outlives this process. */
 async function detach(board: Board, task: ClaimedTask, {api, permissionArgs, failureLimit}: WorkerOptions) {
-  const [file, ...launcher] = api.hermesCommand;
   const runId = task.current_run_id;
   const args = ['kanban', 'supervise', `--profile=${api.profile.name}`, `--run=${runId}`, ...permissionArgs];
   if (failureLimit) args.push(`--failure-limit=${failureLimit}`);
-  const child = spawn(file, [...launcher, ...args, '--', task.id], {
-    env: boardEnv(board, api),
-    detached: true,
-    stdio: 'ignore',
-  });
-  const {pid} = child;
-  if (pid === undefined) throw (await once(child, 'error'))[0];
-  child.unref();
+  const {pid} = await startHermes(api.hermesCommand, [...args, '--', task.id], {env: boardEnv(board, api)});
   await board.write(async (tx) => {
     const row = await tx.task(task.id);
     if (row.current_run_id !== runId) return;

@@ -1,5 +1,5 @@
-import {execFileSync} from 'node:child_process';
 import type {Audio} from 'hermes/kit';
+import {runProcess} from 'hermes/kit';
 import {toSample} from '../audio/pcm.ts';
 import {integers, type Onnx, openSession, readJson} from './onnx.ts';
 
@@ -19,6 +19,8 @@ export interface Phonemizer {
 const PAUSE_SECONDS = 0.15;
 
 /** The phonemizer package holds espeak-ng with its English data alone. */
+const ESPEAK_MS = 30_000;
+
 export const isEnglish = ({espeak}: PiperConfig) => /^en(-|$)/.test(espeak.voice);
 
 /** A Piper voice: a VITS model that reads espeak-ng's phonemes. */
@@ -30,8 +32,16 @@ export async function loadPiper(onnx: Onnx, files: PiperFiles, phonemizer: () =>
   async function phonemesOf(text: string): Promise<string> {
     if (isEnglish(config)) return (await phonemizer().phonemize(text, espeak.voice)).join(' ');
     const args = ['-q', '--ipa', '-b', '1', '-v', espeak.voice, '--stdin'];
+    const env = process.env as Record<string, string>;
+    const {exitCode, stopped, stdout, stderr} = await runProcess('espeak-ng', args, {
+      cwd: '/',
+      env,
+      input: text,
+      timeoutMs: ESPEAK_MS,
+    });
+    if (exitCode !== 0) throw new Error(`espeak-ng ${stopped ? 'took too long' : `failed: ${stderr.head.trim()}`}`);
     // It marks a switch to another language like (en).
-    return execFileSync('espeak-ng', args, {input: text, encoding: 'utf8'}).replace(/\([a-z-]+\)/g, '');
+    return stdout.head.replace(/\([a-z-]+\)/g, '');
   }
 
   return async (sentence: string): Promise<Audio> => {
