@@ -56,7 +56,6 @@ export {smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
 export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';
-export {LineSplitter, readLines, readStart, TOO_LONG} from './streams.ts';
 export {
   aboutOf,
   helpSections,
@@ -66,6 +65,7 @@ export {
   tookBack,
   usageOf,
 } from './slash-text.ts';
+export {LineSplitter, readLines, readStart, TOO_LONG} from './streams.ts';
 export {alignColumns} from './table.ts';
 export {
   groupDigits,
