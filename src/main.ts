@@ -11,6 +11,7 @@ export async function main(root: string, argv: string[]): Promise<void> {
     process.exitCode = reportError(host.explain(error), {
       json: hasSwitch(host.invocation, 'json'),
       verbose: hasSwitch(host.invocation, 'verbose'),
+      root,
       command: host.invocation.id.replaceAll(':', ' '),
     });
   };

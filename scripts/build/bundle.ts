@@ -1,6 +1,7 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {join, relative} from 'node:path';
-import {build, transform} from 'esbuild';
+import {build} from 'esbuild';
+import {META_URL, toCommonJs} from './common-js.ts';
 import {assignPacks} from './packs.ts';
 import {patchLibraries} from './patches.ts';
 
@@ -14,11 +15,6 @@ interface BundleOptions {
 
 /** What oclif or the launcher loads by path. All other code is reached from these. */
 const ENTRY_POINT = /^(main|register|cli[\\/]sdk|library[\\/]open|commands[\\/].+|hooks[\\/].+)\.ts$/;
-
-const META_URL = '__importMetaUrl';
-
-/** Written by a patch: a part of a library that gets a file of its own, and loads without waiting when it is called. */
-const LOAD_NOW = /__loadNow\(import\(("[^"]+")\)\)/g;
 
 function entryPoints(root: string, folder: string) {
   const source = join(folder, 'src');
@@ -51,30 +47,23 @@ export async function bundle({root, packages, external}: BundleOptions) {
     define: {'import.meta.url': META_URL},
     plugins: [patchLibraries(root)],
     legalComments: 'none',
+    sourcemap: 'external',
+    sourcesContent: false,
     metafile: true,
     write: false,
   });
-  const files = await Promise.all(outputFiles.map(async ({path, text}) => ({path, code: await toCommonJs(text)})));
+  const texts = new Map(outputFiles.map((file) => [file.path, file]));
+  const built = Object.entries(metafile.outputs).filter(([name]) => !name.endsWith('.map'));
+  const files = await Promise.all(
+    built.map(async ([name, output]) => {
+      const path = join(root, name);
+      // Maps of the files that hold only libraries would be most of the size and of the time.
+      const isOurs = Object.keys(output.inputs).some((input) => !input.includes('node_modules/'));
+      const map = isOurs ? texts.get(`${path}.map`)?.text : undefined;
+      const source = texts.get(path)?.text ?? '';
+      return {name, path, ...(await toCommonJs({name, source, map, hasExports: output.exports.length > 0}))};
+    }),
+  );
   const kitExports = metafile.outputs['dist/cli/sdk.cjs']?.exports ?? [];
   return {files, inputs: Object.keys(metafile.inputs), kitExports, packs: assignPacks(metafile)};
-}
-
-async function toCommonJs(source: string): Promise<string> {
-  const {code} = await transform(source.replace(LOAD_NOW, 'require($1)'), {
-    format: 'cjs',
-    platform: 'node',
-    supported: {'dynamic-import': false},
-    minifySyntax: true,
-    minifyWhitespace: true,
-    lineLimit: 500,
-  });
-  const metaUrl = source.includes(META_URL)
-    ? `var ${META_URL}=require("node:url").pathToFileURL(__filename).href;`
-    : '';
-  // esbuild would copy each export to a second object, one getter at a time, on every start.
-  const lean = code.replace(
-    /__copyProps\(\s*__defProp\(\s*\{\s*\},\s*"__esModule",\s*\{\s*value:\s*!0\s*\}\),\s*mod\)/,
-    '__defProp(mod,"__esModule",{value:!0})',
-  );
-  return `"use strict";${metaUrl}${lean}`;
 }

@@ -2,9 +2,11 @@ import {createHash} from 'node:crypto';
 import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join, relative} from 'node:path';
 import {fileURLToPath} from 'node:url';
+import {gzipSync} from 'node:zlib';
 import {Plugin} from '@oclif/core';
 import {type BuildOptions, build, type Plugin as EsbuildPlugin} from 'esbuild';
 import type {BuiltPackage} from '../../src/cli/load-config.ts';
+import {SOURCE_MAPS, type SourceMaps} from '../../src/cli/stack-trace.ts';
 import {wrapModule} from '../../src/launcher/wrap.ts';
 import {bundleForBrowsers} from './browser.ts';
 import {bundle} from './bundle.ts';
@@ -40,10 +42,19 @@ for (const {path, code} of files) {
 }
 mkdirSync(join(root, 'dist', 'packs'));
 const codeByPath = new Map(files.map(({path, code}) => [path, code]));
+const maps: SourceMaps = {files: Object.fromEntries(files.map(({name, map}) => [name, map])), packs: {}};
 for (const [pack, names] of Object.entries(packs)) {
+  const file = `dist/packs/${pack}.js`;
   const functions = names.map((name) => wrapModule(codeByPath.get(join(root, name)) ?? ''));
-  writeFileSync(join(root, 'dist', 'packs', `${pack}.js`), `[${functions.join(',\n')}]`);
+  writeFileSync(join(root, file), `[${functions.join(',\n')}]`);
+  let lines = 0;
+  maps.packs[file] = names.map((name, index) => {
+    const linesBefore = lines;
+    lines += functions[index]?.split('\n').length ?? 0;
+    return [name, linesBefore];
+  });
 }
+writeFileSync(join(root, SOURCE_MAPS), gzipSync(JSON.stringify(maps)));
 const browserInputs = await bundleForBrowsers(root, pluginFolders);
 writeFileSync(join(root, 'dist', 'LICENSES.txt'), licenceNotices(root, [...inputs, ...browserInputs]));
 

@@ -79,23 +79,29 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
   ['iconv-lite/encodings/dbcs-data.js', /require\(("\.\/tables\/[\w-]+\.json")\)/g, '__loadNow(import($1)).default'],
 ];
 
-export function patchLibraries(root: string): Plugin {
+/** Makes the changes, and fails the build when a file is gone from it or no longer has what a change looks for. */
+export function patchLibraries(root: string, all = PATCHES): Plugin {
+  const files = new Set(all.map(([file]) => file));
+  const endings = [...files].map((file) => file.replace(/\W/g, '.'));
   return {
     name: 'patch-libraries',
     setup(plugin) {
-      plugin.onLoad(
-        {filter: /node_modules.(@oclif.core|cli-table3|@earendil-works|jschardet|iconv-lite|ora|listr2|log-update)/},
-        async ({path}) => {
-          const patches = PATCHES.filter(([file]) => path.replaceAll(sep, '/').endsWith(`/${file}`));
-          if (patches.length === 0) return undefined;
-          let contents = await readFile(path, 'utf8');
-          for (const [file, find, put] of patches) {
-            if (contents.search(find) < 0) throw new Error(`${file} no longer has ${find}`);
-            contents = contents.replace(find, put);
-          }
-          return {contents};
-        },
-      );
+      const unseen = new Set(files);
+      plugin.onLoad({filter: new RegExp(`(${endings.join('|')})$`)}, async ({path}) => {
+        const patches = all.filter(([file]) => path.replaceAll(sep, '/').endsWith(`/${file}`));
+        if (patches.length === 0) return undefined;
+        let contents = await readFile(path, 'utf8');
+        for (const [file, find, put] of patches) {
+          if (contents.search(find) < 0) throw new Error(`${file} no longer has ${find}`);
+          contents = contents.replace(find, put);
+          unseen.delete(file);
+        }
+        return {contents};
+      });
+      plugin.onEnd(({errors}) => {
+        if (errors.length === 0 && unseen.size > 0)
+          throw new Error(`The bundle no longer has ${[...unseen].join(', ')} to patch.`);
+      });
       plugin.onResolve({filter: /^hermes-width$/}, () => ({path: join(root, 'src', 'kit', 'width.ts')}));
       // These oclif plugins export only their commands, whose output and errors are not ours. We use what is behind them.
       plugin.onResolve({filter: /^@oclif\/plugin-[a-z]+\/lib\//}, ({path}) => ({

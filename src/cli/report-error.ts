@@ -9,11 +9,14 @@ import {
   isHermesError,
   UsageError,
 } from '../protocol/errors.ts';
+import {withSourceLines} from './stack-trace.ts';
 import {explainSystemError} from './system-errors.ts';
 
 interface ReportOptions {
   json: boolean;
   verbose: boolean;
+  /** The folder that Hermes is installed in. */
+  root: string;
   /** As the user would type it, such as `config get`. */
   command: string;
 }
@@ -50,7 +53,7 @@ function classify(error: unknown, command: string): unknown {
 }
 
 /** The one place where an error becomes text or JSON. Returns the exit code. */
-export function reportError(error: unknown, {json, verbose, command}: ReportOptions): number {
+export function reportError(error: unknown, {json, verbose, root, command}: ReportOptions): number {
   if (errorCode(error) === 'EEXIT') return oclifExit(error) ?? ExitCode.failed;
   const known = classify(error, command);
   const info = describeError(known);
@@ -58,7 +61,7 @@ export function reportError(error: unknown, {json, verbose, command}: ReportOpti
   else process.stderr.write(inert(`Error: ${info.message}\n${info.suggestion ? `${info.suggestion}\n` : ''}`));
   if (verbose) {
     for (let cause = error; cause instanceof Error; cause = cause.cause)
-      process.stderr.write(inert(`${cause.stack}\n`));
+      process.stderr.write(inert(`${withSourceLines(String(cause.stack), root)}\n`));
   }
   return oclifExit(error) ?? (isHermesError(known) ? known.exitCode : ExitCode.failed);
 }

@@ -1,4 +1,4 @@
-import {mkdirSync} from 'node:fs';
+import {mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {expect, test} from 'vitest';
@@ -91,8 +91,19 @@ test.each([
   expect(Object.keys(JSON.parse(json.stdout).error)).toEqual(['code', 'message', 'suggestion']);
 });
 
-test('--verbose adds the stack trace', async () => {
-  expect((await sandbox().run(['frobnicate', '--verbose'])).stderr).toMatch(/^\s+at /m);
+test.each([
+  [['frobnicate'], 'src/cli/unknown-command.ts'],
+  [['sessions', 'show', 'nothing'], 'src/store/session-lookup.ts'],
+  [['cron', 'pause', 'nothing'], 'plugins/cron/src/job-file.ts'],
+])("--verbose adds a stack trace with the source's lines: %j", async (args, source) => {
+  const {stderr} = await sandbox().run([...args, '--verbose']);
+  const [, file, line, column] = /^\s+at .*?(\/[^(\n]+):(\d+):(\d+)\)?$/m.exec(stderr);
+  expect(file).toBe(join(ROOT, source));
+  expect(
+    readFileSync(file, 'utf8')
+      .split('\n')
+      [line - 1].slice(column - 1),
+  ).toMatch(/^new \w+Error\(/);
 });
 
 test('help and version work with a broken config', async () => {
