@@ -18,13 +18,13 @@ import {ADDRESS_FIELDS, type Entry, mappingAt, providerEntries, textField, wrong
 import {modelSettings} from './settings.ts';
 import {vendorAt, vendorNamed} from './vendors.ts';
 
-const namesOf = ({provider}: Entry) => [provider, provider.replace(/^custom:/, '')];
+const providerNames = ({provider}: Entry) => [provider, provider.replace(/^custom:/, '')];
 
 export function entryProvider(entry: Entry): ProviderDefinition {
   const locate = (profile: Profile, access: ModelAccess) =>
     entryEndpoint(withAccess(asItIsNow(entry, profile), access), profile);
   const limitsOf = (model: string, profile: Profile) => {
-    const {contextWindow, maxTokens} = configuredLimits(namesOf(entry), model, profile);
+    const {contextWindow, maxTokens} = configuredLimits(providerNames(entry), model, profile);
     return {contextWindow: contextWindow ?? windowOf(entry, model), maxTokens};
   };
   return {
@@ -98,7 +98,7 @@ function ownKey(entry: Entry, profile: Profile): Key | undefined {
 
 /** `model.api_key`, when `model.provider` names this entry and `model.base_url` is not somewhere else. */
 function sectionKey(entry: Entry, url: URL, profile: Profile): Key | undefined {
-  if (!namesOf(entry).includes(configuredProvider(profile) ?? '')) return undefined;
+  if (!providerNames(entry).includes(configuredProvider(profile) ?? '')) return undefined;
   if ((configuredAddress(profile) ?? url).origin !== url.origin) return undefined;
   return keyFrom(profile.get(modelSettings.apiKey), modelSettings.apiKey.key);
 }

@@ -39,7 +39,7 @@ function ageOf(time: string): string {
   return ms < 60_000 ? 'just now' : `${formatDuration(ms, {coarse: true})} ago`;
 }
 
-const nameOf = ({title, preview, id}: SessionInfo) => oneLine(title ?? (preview || id), 60);
+const sessionLabel = ({title, preview, id}: SessionInfo) => oneLine(title ?? (preview || id), 60);
 
 async function pickSession({api, session}: Context): Promise<{id: string | undefined} | string> {
   const {sessions} = await api.runtime.request('session.list', {limit: PICKER_SESSIONS});
@@ -47,7 +47,7 @@ async function pickSession({api, session}: Context): Promise<{id: string | undef
   if (others.length === 0) return 'There is no earlier session.';
   const choices = others.map((info) => ({
     value: info.id,
-    label: `${nameOf(info)} · ${ageOf(info.updated_at)}`,
+    label: `${sessionLabel(info)} · ${ageOf(info.updated_at)}`,
     description: `${info.id} · ${plural(info.message_count, 'message')} · ${info.cwd}`,
   }));
   if (session.interactive) return {id: await session.ask({kind: 'pick', title: 'Resume', choices})};

@@ -68,7 +68,7 @@ export function writeZip(path: string, files: {name: string; source: string}[], 
 }
 
 /** Many programs write UTF-8 names without saying so, and yauzl would take those for CP437. */
-function nameOf({generalPurposeBitFlag, fileNameRaw, extraFields}: yauzl.Entry): string {
+function entryName({generalPurposeBitFlag, fileNameRaw, extraFields}: yauzl.Entry): string {
   const flags = generalPurposeBitFlag | (isUtf8(fileNameRaw) ? UTF8_FLAG : 0);
   const name = yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
   // This refuses names that lead out of the folder.
@@ -92,7 +92,8 @@ const manifestIn = async (zip: yauzl.ZipFile, entry: yauzl.Entry) =>
 /** Reads no more than the start of the archive. Undefined when it has no manifest, or is damaged. */
 export function readManifest(path: string): Promise<Manifest | undefined> {
   return withZip(path, async (zip) => {
-    for await (const entry of zip.eachEntry()) return nameOf(entry) === MANIFEST ? manifestIn(zip, entry) : undefined;
+    for await (const entry of zip.eachEntry())
+      return entryName(entry) === MANIFEST ? manifestIn(zip, entry) : undefined;
     return undefined;
   }).catch(() => undefined);
 }
@@ -106,7 +107,7 @@ async function unpackFile(zip: yauzl.ZipFile, entry: yauzl.Entry, target: string
     checksum = crc32(chunk, checksum);
   });
   await pipeline(data, createWriteStream(onDisk(target), {mode: isExecutable ? 0o700 : 0o600, flush: true}), {signal});
-  if (checksum !== entry.crc32) throw new Error(`${nameOf(entry)} in it is damaged`);
+  if (checksum !== entry.crc32) throw new Error(`${entryName(entry)} in it is damaged`);
 }
 
 /** Unpacks into an empty folder and checks each file. Links are not unpacked. */
@@ -117,7 +118,7 @@ export async function unpackZip(path: string, folder: string, signal?: AbortSign
       const links: string[] = [];
       let manifest: Manifest | undefined;
       for await (const entry of zip.eachEntry()) {
-        const name = nameOf(entry);
+        const name = entryName(entry);
         if (name === MANIFEST) manifest = await manifestIn(zip, entry);
         else if (((entry.externalFileAttributes >>> 16) & FILE_KIND) === LINK) links.push(name);
         else if (!/^$|\/$|^__MACOSX\//.test(name)) files.set(name, entry);

@@ -1,14 +1,27 @@
 import {statSync} from 'node:fs';
+import {totalmem} from 'node:os';
 import {basename} from 'node:path';
-import {type Download, loadDownloads, type Profile} from 'hermes/kit';
-import {smallModelSettings} from 'hermes/shared';
+import {type Download, HermesError, loadDownloads, type Profile} from 'hermes/kit';
+import {formatBytes, smallModelSettings} from 'hermes/shared';
 import {findListed, PROVIDER} from './catalogue.ts';
 import type {EngineOptions} from './engine/engine.ts';
-import {requireMemory} from './memory.ts';
 import {repositoryDownload} from './repository.ts';
 import {runtimePackages} from './runtime-package.ts';
 import {localSettings} from './settings.ts';
 import {locateWeights} from './weights.ts';
+
+/** Node, the vocabulary and llama.cpp's working space. */
+const OVERHEAD = 0.5e9;
+
+/** Throws when a model that takes this many bytes, window included, cannot fit in this machine or container. */
+async function requireMemory(name: string, bytes: number): Promise<void> {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  if (bytes + OVERHEAD <= memory) return;
+  const message = `${name} needs ${formatBytes(bytes + OVERHEAD)} of memory, and this machine has ${formatBytes(memory)}.`;
+  throw new HermesError('not_enough_memory', message, {
+    suggestion: `Choose a smaller model from \`hermes local list\`, or lower ${localSettings.contextLength.key}.`,
+  });
+}
 
 /** What running a model takes, under a profile's settings. */
 export interface Plan {

@@ -41,7 +41,7 @@ function attachmentText({pretext, title, text, fields = [], blocks, fallback}: A
 }
 
 /** All that a message says, in Slack's markup. Other apps put most of it in blocks and attachments. */
-export function textOf({text = '', blocks, attachments = []}: Content): string {
+export function messageText({text = '', blocks, attachments = []}: Content): string {
   const shown = blocksText(blocks);
   const attached = attachments.filter(({from_url}) => !from_url || !text.includes('<http')).map(attachmentText);
   return lines([shown.includes(text) ? '' : text, shown, ...attached]);

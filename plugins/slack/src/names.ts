@@ -9,7 +9,7 @@ async function userName(slack: Slack, id: string): Promise<string | undefined> {
 }
 
 /** The names of users and channels by id. One that cannot be looked up is left out, and shows as its id. */
-export async function namesOf(slack: Slack, ids: Iterable<string>): Promise<Map<string, string>> {
+export async function lookUpNames(slack: Slack, ids: Iterable<string>): Promise<Map<string, string>> {
   const names = new Map<string, string>();
   let mayReadUsers = true;
   for (const id of new Set(ids)) {

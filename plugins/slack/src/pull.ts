@@ -2,8 +2,8 @@ import {UsageError} from 'hermes/kit';
 import {oneLine, parseDeadline, parseDuration, type TimeZone} from 'hermes/shared';
 import {labelOf, type Place} from './channels.ts';
 import type {Slack} from './client.ts';
-import {type Content, textOf} from './message-text.ts';
-import {namesOf} from './names.ts';
+import {type Content, messageText} from './message-text.ts';
+import {lookUpNames} from './names.ts';
 import {mentionedIds, plainText} from './plain-text.ts';
 
 const PAGE_SIZE = 200;
@@ -107,16 +107,16 @@ export async function pull(slack: Slack, place: Place, range: Range) {
     ? readThread(slack, place, place.thread, range)
     : readChannel(slack, place, range));
   const all = threads.flatMap(({first, replies}) => [first, ...replies]);
-  const names = await namesOf(
+  const names = await lookUpNames(
     slack,
-    all.flatMap((message) => [...(message.user ? [message.user] : []), ...mentionedIds(textOf(message))]),
+    all.flatMap((message) => [...(message.user ? [message.user] : []), ...mentionedIds(messageText(message))]),
   );
   const present = (message: Posted, replies: Posted[] = []): Message => ({
     ts: message.ts ?? '',
     time: timeOf(message).toISOString(),
     user_id: message.user ?? null,
     user: names.get(message.user ?? '') ?? message.username ?? message.bot_profile?.name ?? message.user ?? 'unknown',
-    text: plainText(textOf(message), names),
+    text: plainText(messageText(message), names),
     files: message.files?.map(({name}) => name ?? 'unnamed') ?? [],
     replies: replies.map((reply) => present(reply)),
   });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {TimeZone} from '../../../src/kit/dates.ts';
-import {textOf} from '../src/message-text.ts';
+import {messageText} from '../src/message-text.ts';
 import {toMrkdwn} from '../src/mrkdwn.ts';
 import {parseSince} from '../src/pull.ts';
 import {MESSAGE_LENGTH, splitMessage} from '../src/split.ts';
@@ -102,5 +102,5 @@ test.each([
     '<https://a.example>',
   ],
 ])('the message %j says %j', (message, expected) => {
-  expect(textOf(message)).toBe(expected);
+  expect(messageText(message)).toBe(expected);
 });

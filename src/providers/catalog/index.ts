@@ -89,7 +89,7 @@ export class Catalog implements ModelCatalog {
       models.map((model) => ({
         value: `${provider}/${model.name}`,
         label: model.isRecommended ? `${model.name} (recommended)` : model.name,
-        description: summaryOf(model),
+        description: describeModel(model),
         group,
       })),
     );
@@ -153,7 +153,7 @@ export class Catalog implements ModelCatalog {
   }
 }
 
-function summaryOf({contextWindow, price}: ListedModel): string {
+function describeModel({contextWindow, price}: ListedModel): string {
   const cost = price
     ? `${formatUsd(price.input)} in, ${formatUsd(price.output)} out per million tokens`
     : 'price unknown';

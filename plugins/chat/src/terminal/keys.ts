@@ -19,7 +19,7 @@ const CONTROL = /^[\x00-\x1f\x7f]/;
 const ONLY_TEXT = /^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]*$/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: keys arrive as control characters
 
-function keyOf(data: string): Key {
+function decodeKey(data: string): Key {
   const text = CONTROL.test(data) ? decodePrintableKey(data) : data;
   if (text !== undefined) return {name: 'text', data: text};
   return {name: data === '\n' ? 'ctrl+j' : (parseKey(data) ?? 'unknown'), data};
@@ -59,7 +59,7 @@ export class KeyDecoder {
     const wasPaste = this.#paste !== undefined;
     this.#buffer = '';
     this.#paste = undefined;
-    if (data) this.#emit(wasPaste ? {name: 'paste', data} : keyOf(data));
+    if (data) this.#emit(wasPaste ? {name: 'paste', data} : decodeKey(data));
   }
 
   #takeOne(): boolean {
@@ -76,7 +76,7 @@ export class KeyDecoder {
     const token = TOKEN.exec(buffer)?.[0] ?? buffer;
     this.#buffer = buffer.slice(token.length);
     if (token === PASTE_START) this.#paste = 'bracketed';
-    else this.#emit(keyOf(token));
+    else this.#emit(decodeKey(token));
     return true;
   }
 }

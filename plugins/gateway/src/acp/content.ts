@@ -21,7 +21,7 @@ function imageOf(base64: string, name: string): Image {
 }
 
 /** A local file goes by its path, which is what the file tools take. */
-function nameOf(uri: string): string {
+function resourceName(uri: string): string {
   const url = uri.startsWith('file:///') && URL.canParse(uri) ? new URL(uri) : undefined;
   try {
     return url ? decodeURIComponent(url.pathname) + url.hash : uri;
@@ -38,10 +38,10 @@ export function promptOf(blocks: ContentBlock[]): Prompt {
   for (const block of blocks) {
     if (block.type === 'text') words.push(block.text);
     else if (block.type === 'image') images.push(imageOf(block.data, 'The image'));
-    else if (block.type === 'resource_link') words.push(`@${nameOf(block.uri)}`);
+    else if (block.type === 'resource_link') words.push(`@${resourceName(block.uri)}`);
     else if (block.type === 'resource') {
       const {resource} = block;
-      const name = nameOf(resource.uri);
+      const name = resourceName(resource.uri);
       words.push(`@${name}`);
       if ('text' in resource) attachments.push({name, text: resource.text});
       else images.push(imageOf(resource.blob, name));

@@ -21,11 +21,11 @@ type Fields = Record<string, unknown>;
 
 const fieldsOf = (value: unknown): Fields =>
   Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key.toLowerCase(), item]));
-const textOf = (value: unknown, length = 1024) => (typeof value === 'string' && oneLine(value, length)) || undefined;
+const fieldText = (value: unknown, length = 1024) => (typeof value === 'string' && oneLine(value, length)) || undefined;
 const itemsOf = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : typeof value === 'string' ? value.split(',') : [];
 const unlessEmpty = <T>(items: T[]) => (items.length > 0 ? items : undefined);
-const listOf = (value: unknown) => unlessEmpty(itemsOf(value).flatMap((item) => textOf(item, 64) ?? []));
+const listOf = (value: unknown) => unlessEmpty(itemsOf(value).flatMap((item) => fieldText(item, 64) ?? []));
 
 /** Front matter is still front matter below a comment, or in the fence that a chat put around the whole file. */
 function unwrap(text: string): string {
@@ -85,19 +85,19 @@ export function parseDocument(text: string, folderName: string): Metadata {
   const hermes = fieldsOf(fieldsOf(fields.metadata).hermes);
   const lines = body.split('\n', 50).filter((line) => line.trim());
   const firstLine = lines.find((line) => !line.startsWith('#')) ?? lines[0]?.replace(/^#+/, '');
-  const name = usableName(textOf(fields.name)) || usableName(folderName);
-  const description = textOf(fields.description) ?? textOf(firstLine, 200);
+  const name = usableName(fieldText(fields.name)) || usableName(folderName);
+  const description = fieldText(fields.description) ?? fieldText(firstLine, 200);
   if (!description) throw new Error('it has neither a description nor instructions');
   if (!name) throw new Error('it has no name');
   const variables = itemsOf(fields.required_environment_variables).flatMap((item) => {
-    const variable = textOf(isObject(item) ? item.name : item, 128);
-    return variable ? [{name: variable, prompt: textOf(fieldsOf(item).prompt, 200)}] : [];
+    const variable = fieldText(isObject(item) ? item.name : item, 128);
+    return variable ? [{name: variable, prompt: fieldText(fieldsOf(item).prompt, 200)}] : [];
   });
   return {
     name,
     description,
-    version: textOf(fields.version, 40),
-    category: textOf(hermes.category, 64),
+    version: fieldText(fields.version, 40),
+    category: fieldText(hermes.category, 64),
     tags: listOf(hermes.tags ?? fields.tags),
     platforms: listOf(fields.platforms),
     variables: unlessEmpty(variables),
