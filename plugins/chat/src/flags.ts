@@ -1,10 +1,18 @@
 import {Errors, Flags, type Interfaces} from '@oclif/core';
-import {permissionFlags} from 'hermes/shared';
+import {parseDuration, permissionFlags} from 'hermes/shared';
 
 const dollars = Flags.custom<number>({
   async parse(text) {
     if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text.replace('$', ''));
     throw new Errors.CLIError(`Expected an amount such as 2.50, not "${text}".`);
+  },
+});
+
+const milliseconds = Flags.custom<number>({
+  async parse(text) {
+    const ms = parseDuration(text, {bareUnit: 's'})?.ms;
+    if (ms) return ms;
+    throw new Errors.CLIError(`Expected a time such as 90, 10m or 1h30m, not "${text}".`);
   },
 });
 
@@ -107,6 +115,11 @@ export const chatFlags = {
     summary: 'Stop a run that has used this many tokens.',
     helpValue: 'N',
     min: 1,
+    ...SESSION,
+  }),
+  timeout: milliseconds({
+    summary: 'Stop and fail a run that takes longer, such as 90s or 10m.',
+    helpValue: 'TIME',
     ...SESSION,
   }),
   in: Flags.string({summary: 'Work in this folder.', helpValue: 'FOLDER', ...SESSION}),

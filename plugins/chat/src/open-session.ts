@@ -1,4 +1,4 @@
-import type {PermissionMode, Runtime, SessionOptions, SessionState} from 'hermes/kit';
+import type {Client, PermissionMode, SessionHandle, SessionOptions} from 'hermes/kit';
 import {permissionModeOf} from 'hermes/shared';
 import type {ChatFlags} from './flags.ts';
 
@@ -6,7 +6,6 @@ interface Surface {
   source: string;
   /** The mode when no flag names one; else the profile's. */
   permissions?: PermissionMode | undefined;
-  interactive: boolean;
   instructions?: string | undefined;
 }
 
@@ -37,20 +36,19 @@ function isStartedByHermes({source}: ChatFlags): boolean {
 }
 
 /** Creates or resumes the session that the flags describe. */
-export function openSession(runtime: Runtime, flags: ChatFlags, surface: Surface): Promise<SessionState> {
-  const options: SessionOptions = {
+export function openSession(client: Client, flags: ChatFlags, surface: Surface): Promise<SessionHandle> {
+  const source = flags.source ?? surface.source;
+  return client.session({
     ...launchOptions(flags),
     cwd: flags.in,
     provider: flags.provider,
     model: flags.model,
     reasoning_effort: flags.reasoning,
     permissions: permissionModeOf(flags) ?? surface.permissions,
-    interactive: surface.interactive,
     instructions: surface.instructions,
     continuable: !flags.pipe && !isStartedByHermes(flags),
-  };
-  const source = flags.source ?? surface.source;
-  return flags.resume === undefined
-    ? runtime.request('session.create', {...options, source})
-    : runtime.request('session.resume', {...options, source: flags.pipe ? source : undefined, reference: flags.resume});
+    resume: flags.resume,
+    // Only a pipe goes on with the latest of its own source. Otherwise `-c` could pick what a hook has started.
+    source: flags.resume === undefined || flags.pipe ? source : '',
+  });
 }

@@ -1,10 +1,10 @@
-import {Args} from '@oclif/core';
+import {Args, loadHelpClass} from '@oclif/core';
 import {HermesCommand, UsageError} from 'hermes/kit';
 import {canAsk} from 'hermes/shared';
 import {chatFlags} from '../flags.ts';
 import {isStdinConnected} from '../scripting/stdin.ts';
 
-const SCRIPT_FLAGS = ['json', 'format', 'output-schema', 'usage-file', 'fail-on-denied'] as const;
+const SCRIPT_FLAGS = ['json', 'format', 'output-schema', 'usage-file', 'fail-on-denied', 'timeout'] as const;
 
 export default class Chat extends HermesCommand {
   static override summary = 'Chat with the agent, or give it one prompt. This is the default command.';
@@ -49,7 +49,6 @@ export default class Chat extends HermesCommand {
       return;
     }
     if (this.argv.length === 0 && !isStdinConnected()) {
-      const {loadHelpClass} = await import('@oclif/core');
       await new (await loadHelpClass(this.config))(this.config).showHelp([]);
       return;
     }

@@ -64,9 +64,10 @@ async function open(chat: Chat, config: Config, flags: ChatFlags): Promise<void>
 }
 
 async function openOrSetUp(chat: Chat, config: Config, flags: ChatFlags): Promise<SessionState> {
-  const {profile, runtime} = chat.api;
+  const {profile} = chat.api;
   const instructions = flags.resume === undefined ? await chat.state?.defaultPersonality() : undefined;
-  const open = () => openSession(runtime, flags, {source: 'cli', interactive: true, instructions});
+  const client = chat.api.connect({source: 'cli', defaults: {interactive: true}, ask: () => new Promise(() => {})});
+  const open = async () => (await openSession(client, flags, {source: 'cli', instructions})).state;
   const attempt = () =>
     open().catch(async (error: unknown) => {
       if (errorCode(error) !== 'project_not_trusted') throw error;

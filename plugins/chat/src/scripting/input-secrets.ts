@@ -1,4 +1,4 @@
-import type {Prompt} from './script.ts';
+import type {Prompt} from 'hermes/kit';
 
 const MASK = /(\[hidden-secret:[\w.-]*\])/;
 const MASKS = new RegExp(MASK, 'g');

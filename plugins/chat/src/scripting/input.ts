@@ -1,9 +1,8 @@
 import {closeSync, openSync, readSync} from 'node:fs';
-import {type Image, type JsonSchema, UsageError} from 'hermes/kit';
+import {type Image, type JsonSchema, type Prompt, UsageError} from 'hermes/kit';
 import {decodeText, errorCode, errorMessage, isObject} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {checkedImage} from '../input/image.ts';
-import type {Prompt} from './script.ts';
 import {isStdinConnected, MAX_INPUT_BYTES, readStdin, tooLarge} from './stdin.ts';
 
 const READ_PROBLEMS: Record<string, string> = {

@@ -1,22 +1,21 @@
-import type {Runtime} from 'hermes/kit';
+import type {SessionHandle} from 'hermes/kit';
 import {preamble, prompt, type Request} from '../questions/prompts.ts';
 import {loadTheme, type ThemeOptions} from '../skins/index.ts';
 
 export type Look = Pick<ThemeOptions, 'profile' | 'root'>;
 
 /** Puts a question to the person at the terminal. `dismissed` fires when it no longer needs an answer. */
-export async function askQuestion(request: Request, runtime: Runtime, look: Look, dismissed: AbortSignal) {
-  if (dismissed.aborted) return;
-  const {question_id, session_id = ''} = request;
+export async function askQuestion(request: Request, session: SessionHandle, look: Look, dismissed: AbortSignal) {
+  if (dismissed.aborted) return null;
   const output = process.stderr;
   const {theme} = loadTheme({...look, stream: output});
   const width = (output.columns || 80) - 1;
   const print = (lines: string[]) => void output.write(lines.map((line) => `${line}\n`).join(''));
   print(preamble(request, theme, width));
   try {
-    const answer = await prompt(request, {theme, width, print, streams: {output, signal: dismissed}});
-    await runtime.request('question.answer', {question_id, answer});
+    return await prompt(request, {theme, width, print, streams: {output, signal: dismissed}});
   } catch {
-    if (!dismissed.aborted) await runtime.request('session.interrupt', {session_id});
+    if (!dismissed.aborted) await session.interrupt();
+    return null;
   }
 }

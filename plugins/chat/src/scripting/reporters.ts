@@ -1,16 +1,9 @@
-import {inert, type Response, type Runtime, type RuntimeEvent} from 'hermes/kit';
+import {inert, type RuntimeEvent} from 'hermes/kit';
 import type {ChatFlags} from '../flags.ts';
 import type {Look} from './question.ts';
+import type {Reporter} from './reporter.ts';
 import {textReporter} from './text-reporter.ts';
 import type {UsageTally} from './usage.ts';
-
-/** One way of showing a scripted run. */
-export interface Reporter {
-  /** Whether it puts questions to a person at the terminal. */
-  asks?: boolean;
-  event(event: RuntimeEvent): void;
-  result(response: Response, exitCode: number): void;
-}
 
 const writeJson = (stream: NodeJS.WriteStream, value: unknown) => void stream.write(`${JSON.stringify(value)}\n`);
 
@@ -77,14 +70,9 @@ function streamJsonReporter(usage: UsageTally): Reporter {
   };
 }
 
-export async function chooseReporter(
-  flags: ChatFlags,
-  runtime: Runtime,
-  usage: UsageTally,
-  look: Look,
-): Promise<Reporter> {
+export async function chooseReporter(flags: ChatFlags, usage: UsageTally, look: Look): Promise<Reporter> {
   if (flags.json) return jsonReporter(flags);
   if (flags.pipe) return pipeReporter(flags);
   if (flags.format === 'stream-json') return streamJsonReporter(usage);
-  return textReporter(flags, runtime, look);
+  return textReporter(flags, look);
 }

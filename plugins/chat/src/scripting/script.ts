@@ -1,14 +1,20 @@
-import type {Host, Params, Response} from 'hermes/kit';
-import {canAsk, ExitCode, InterruptedError, trapInterrupts} from 'hermes/shared';
+import {type Host, type Prompt, type Response, type RuntimeEvent, type SessionHandle, UsageError} from 'hermes/kit';
+import {canAsk, ExitCode, InterruptedError, permissionModeOf, trapInterrupts} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {openSession} from '../open-session.ts';
 import {readOutputSchema, readPrompt} from './input.ts';
 import {InputSecrets} from './input-secrets.ts';
 import {chooseReporter} from './reporters.ts';
 import {stdinGoals} from './stdin.ts';
+import {failedIfLate, withinTime} from './time-limit.ts';
 import {UsageTally, writeUsageFile} from './usage.ts';
 
-export type Prompt = Pick<Params<'prompt.submit'>, 'text' | 'attachments' | 'images'>;
+interface Script {
+  host: Host;
+  root: string;
+  flags: ChatFlags;
+  usage: UsageTally;
+}
 
 /** Runs a one-shot prompt, or each line of a pipe, in one session. Returns the exit code. */
 export async function runScript(host: Host, root: string, flags: ChatFlags): Promise<number> {
@@ -18,7 +24,7 @@ export async function runScript(host: Host, root: string, flags: ChatFlags): Pro
   const interrupts = trapInterrupts();
   let exitCode: number = ExitCode.failed;
   try {
-    exitCode = await answerPrompts(host, root, flags, usage, interrupts.signal);
+    exitCode = await (flags.pipe ? answerLines : answerOnce)({host, root, flags, usage}, interrupts.signal);
     return exitCode;
   } finally {
     interrupts.release();
@@ -26,49 +32,86 @@ export async function runScript(host: Host, root: string, flags: ChatFlags): Pro
   }
 }
 
-async function answerPrompts(
-  host: Host,
-  root: string,
-  flags: ChatFlags,
-  usage: UsageTally,
-  signal: AbortSignal,
-): Promise<number> {
-  const schemaFile = flags['output-schema'];
-  const output_schema = schemaFile === undefined ? undefined : readOutputSchema(schemaFile);
-  const prompts = flags.pipe ? stdinGoals(signal) : [await readPrompt(flags, signal)];
+async function answerOnce(script: Script, interrupts: AbortSignal): Promise<number> {
+  const {flags} = script;
+  const schema = schemaOf(flags);
+  return withinTime(flags.timeout, interrupts, async (signal) => {
+    const prompt = await readPrompt(flags, signal);
+    const answer = await openConversation(script, schema);
+    return answer(prompt, signal);
+  });
+}
 
-  const runtime = await host.runtime();
-  const reporter = await chooseReporter(flags, runtime, usage, {profile: host.profile(), root});
-  runtime.subscribe((event) => {
+async function answerLines(script: Script, interrupts: AbortSignal): Promise<number> {
+  const answer = await openConversation(script, schemaOf(script.flags));
+  let exitCode: number = ExitCode.done;
+  for await (const prompt of stdinGoals(interrupts)) {
+    if (interrupts.aborted) throw new InterruptedError();
+    exitCode = await withinTime(script.flags.timeout, interrupts, (signal) => answer(prompt, signal));
+    if (exitCode === ExitCode.interrupted) break;
+  }
+  return exitCode;
+}
+
+const schemaOf = ({'output-schema': file}: ChatFlags) => (file === undefined ? undefined : readOutputSchema(file));
+
+/** Opens the session. The result answers one prompt in it, and returns the worst exit code so far. */
+async function openConversation({host, root, flags, usage}: Script, output_schema: Prompt['output_schema']) {
+  const api = await host.api();
+  const reporter = await chooseReporter(flags, usage, {profile: api.profile, root});
+  const hear = (event: RuntimeEvent) => {
     usage.add(event);
     reporter.event(event);
+  };
+  const source = flags.pipe ? 'pipe' : 'cli';
+  const client = api.connect({
+    source,
+    // A script may put anybody's words into its prompt, so they get no rights that the flags did not give.
+    abilities: {turnsOnly: true, local: permissionModeOf(flags) === 'yolo'},
+    onEvent: hear,
+    onNotice: hear,
+    ...(reporter.ask && canAsk() && {ask: reporter.ask}),
   });
-  const {session_id} = await openSession(runtime, flags, {
-    source: flags.pipe ? 'pipe' : 'cli',
-    permissions: flags.pipe ? 'read-only' : undefined,
-    interactive: Boolean(reporter.asks) && canAsk(),
-  });
-  signal.addEventListener('abort', () => void runtime.request('session.interrupt', {session_id}));
-
-  const secrets = new InputSecrets((await host.api()).mask);
+  const session = await openSession(client, flags, {source, permissions: flags.pipe ? 'read-only' : undefined});
+  const secrets = new InputSecrets(api.mask);
+  // What arrives on stdin is material, and never a command.
+  const mayBeCommand = flags.query !== undefined || (flags['query-file'] ?? '-') !== '-';
   let exitCode: number = ExitCode.done;
-  for await (const prompt of prompts) {
-    if (signal.aborted) throw new InterruptedError();
-    const response = await runtime.request('prompt.submit', {
-      ...secrets.hideIn(prompt),
-      session_id,
+
+  return async (given: Prompt, signal: AbortSignal): Promise<number> => {
+    const prompt = {
+      ...secrets.hideIn(given),
       output_schema,
       fail_on_denied: flags['fail-on-denied'],
       fail_on_read_only: flags.pipe && !flags.permissions,
-    });
+    };
+    const commanded = mayBeCommand ? await runCommand(session, prompt, signal, hear) : undefined;
+    const response = failedIfLate(commanded ?? (await session.prompt(prompt, {signal})), signal);
     exitCode = Math.max(exitCode, exitCodeOf(response));
     // Set before printing, so that a failure still shows when the reader has gone.
     process.exitCode = exitCode;
     const message = secrets.restore(response.message, output_schema !== undefined);
     reporter.result({...response, message}, exitCodeOf(response));
-    if (response.status === 'interrupted') break;
-  }
-  return exitCode;
+    return exitCode;
+  };
+}
+
+/** Undefined when the prompt names no skill and no other command that starts a turn. */
+async function runCommand(
+  session: SessionHandle,
+  prompt: Prompt,
+  signal: AbortSignal,
+  hear: (event: RuntimeEvent) => void,
+): Promise<Response | undefined> {
+  if (!prompt.text.startsWith('/')) return undefined;
+  const {handled, response, text} = await session.command(prompt, {
+    signal,
+    onResult({text, prompt}) {
+      if (text && prompt) hear({type: 'notice', session_id: session.id, level: 'info', code: 'command', text});
+    },
+  });
+  if (response || !handled) return response;
+  throw new UsageError('no_turn', `${prompt.text.split(/\s/, 1)[0]} gave the agent nothing to do.`, {suggestion: text});
 }
 
 function exitCodeOf({status, code}: Response): number {

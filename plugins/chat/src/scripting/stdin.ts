@@ -1,8 +1,7 @@
 import {fstatSync} from 'node:fs';
 import {addAbortSignal} from 'node:stream';
-import {readAtMost, UsageError} from 'hermes/kit';
+import {type Prompt, readAtMost, UsageError} from 'hermes/kit';
 import {detectEncoding, formatBytes, readLines, streamDecoder, TOO_LONG} from 'hermes/shared';
-import type {Prompt} from './script.ts';
 
 export const MAX_INPUT_BYTES = 10_000_000;
 const EXPLAIN_AFTER_MS = 3000;

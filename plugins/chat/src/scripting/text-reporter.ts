@@ -1,10 +1,9 @@
-import {inert, type Runtime, type RuntimeEvent} from 'hermes/kit';
+import {inert, type RuntimeEvent} from 'hermes/kit';
 import {oneLine} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
-import type {Request} from '../questions/prompts.ts';
 import {openProgress} from './progress.ts';
 import type {Look} from './question.ts';
-import type {Reporter} from './reporters.ts';
+import type {Reporter} from './reporter.ts';
 
 const SUMMARY_LENGTH = 100;
 
@@ -14,28 +13,28 @@ function outcomeLabel({status, exit_code}: RuntimeEvent<'tool.complete'>): strin
 }
 
 /** The answer alone on stdout; the work that leads to it on stderr. */
-export async function textReporter({quiet, verbose}: ChatFlags, runtime: Runtime, look: Look): Promise<Reporter> {
+export async function textReporter({quiet, verbose}: ChatFlags, look: Look): Promise<Reporter> {
   const progress = await openProgress({animated: !quiet});
   const detail = (line: string) => (quiet ? undefined : progress.print(line));
   const call = ({name, summary}: {name: string; summary: string}) =>
     `${name} ${oneLine(summary, SUMMARY_LENGTH)}`.trim();
-  const questions = new Map<string, AbortController>();
-  let asked = Promise.resolve();
+  let openQuestions = 0;
+  let asked: Promise<unknown> = Promise.resolve();
   let lastWords = '';
-  const show = (activity: string) => (questions.size > 0 ? undefined : progress.show(activity));
-
-  /** One at a time, since parallel tools may ask at once. */
-  function putQuestion(request: Request): void {
-    const controller = new AbortController();
-    questions.set(request.question_id, controller);
-    progress.stop();
-    asked = asked.then(async () =>
-      (await import('./question.ts')).askQuestion(request, runtime, look, controller.signal),
-    );
-  }
+  const show = (activity: string) => (openQuestions > 0 ? undefined : progress.show(activity));
 
   return {
-    asks: true,
+    /** One at a time, since parallel tools may ask at once. */
+    ask(question, closed, session) {
+      openQuestions++;
+      closed.addEventListener('abort', () => openQuestions--);
+      progress.stop();
+      const answer = asked.then(async () =>
+        (await import('./question.ts')).askQuestion(question, session, look, closed),
+      );
+      asked = answer.catch(() => {});
+      return answer;
+    },
     event(event) {
       if (event.parent_session_id && /^(run|message|reasoning)\./.test(event.type)) return;
       switch (event.type) {
@@ -57,15 +56,6 @@ export async function textReporter({quiet, verbose}: ChatFlags, runtime: Runtime
           detail(`[done] ${call(event)}  ${(event.duration_ms / 1000).toFixed(1)}s${outcomeLabel(event)}`);
           if (verbose) detail(event.diff ?? event.output);
           return show('Waiting for the model');
-        case 'approval.request':
-        case 'clarify.request':
-        case 'confirm.request':
-        case 'pick.request':
-        case 'secret.request':
-          return putQuestion(event);
-        case 'question.closed':
-          questions.get(event.question_id)?.abort();
-          return void questions.delete(event.question_id);
         case 'notice':
           return progress.print(event.text);
         case 'run.complete':
