@@ -3,6 +3,7 @@ import {hasSwitch} from './cli/arguments.ts';
 import {loadConfig} from './cli/load-config.ts';
 import {ProcessHost} from './cli/process-host.ts';
 import {reportError} from './cli/report-error.ts';
+import {requireWorkingFolder} from './cli/system-errors.ts';
 import {ExitCode, errorCode} from './protocol/errors.ts';
 
 export async function main(root: string, argv: string[]): Promise<void> {
@@ -24,6 +25,7 @@ export async function main(root: string, argv: string[]): Promise<void> {
   Object.assign(globalThis, {oclif: settings});
 
   try {
+    requireWorkingFolder();
     const config = await loadConfig(root, host);
     host.config = config;
     const {failures} = await config.runHook('hermes:launch', {argv});

@@ -20,6 +20,12 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
   ['@oclif/core/lib/settings.js', /if \(!globalThis\.oclif\)[\s\S]*= globalThis\.oclif;/, 'exports.settings = {};'],
   // This check loads semver on every start, and then looks for a package.json that a bundle does not have.
   ['@oclif/core/lib/index.js', /^checkNodeVersion\(\);$/m, ''],
+  // A user id without a passwd entry, as under `docker run --user`, makes userInfo throw.
+  [
+    '@oclif/core/lib/util/os.js',
+    /\(0, node_os_1\.userInfo\)\(\)/,
+    '(() => { try { return $&; } catch { return {}; } })()',
+  ],
   // The first localeCompare starts ICU, which takes 8 ms.
   ['@oclif/core/lib/config/plugin.js', /a\.id\.localeCompare\(b\.id\)/, '(a.id < b.id ? -1 : 1)'],
   // Only a plugin without a manifest is searched for commands, and only help fills in templates.

@@ -75,7 +75,7 @@ export class ProcessHost implements Host {
   }
 
   async checkConfig(): Promise<string[]> {
-    return (await import('../config/check.ts')).checkProfile(this, () => {});
+    return (await import('../config/check.ts')).checkProfile(this, () => {}, {triesStart: false});
   }
 
   profiles(): string[] {

@@ -1,4 +1,4 @@
-import {errorCode, errorMessage, HermesError} from '../protocol/errors.ts';
+import {errorCode, errorMessage, HermesError, UsageError} from '../protocol/errors.ts';
 import {obstacleTo} from '../store/obstacle.ts';
 
 const SYSTEM_REMEDIES: Record<string, string> = {
@@ -24,4 +24,14 @@ export function explainSystemError(error: unknown): unknown {
   const message =
     isDisguised || LOCK.test(path) ? `Cannot write ${path.replace(LOCK, '$1')} (${code}).` : errorMessage(error);
   return new HermesError('file_system', message, {suggestion});
+}
+
+/** Node throws a bare ENOENT wherever it is asked for a working folder that was deleted. */
+export function requireWorkingFolder(): void {
+  try {
+    process.cwd();
+  } catch (cause) {
+    const suggestion = 'Change to another folder with cd, and try again.';
+    throw new UsageError('no_such_folder', 'The working folder no longer exists.', {suggestion, cause});
+  }
 }

@@ -1,8 +1,11 @@
 import {statSync} from 'node:fs';
+import {resolve} from 'node:path';
+import {expandHome} from '../kit/files.ts';
 import type {Host} from '../kit/host.ts';
 import type {Setting} from '../kit/settings.ts';
 import {plural, shellQuote} from '../kit/text.ts';
-import {errorMessage, isHermesError, UsageError} from '../protocol/errors.ts';
+import {errorCode, errorMessage, isHermesError, UsageError} from '../protocol/errors.ts';
+import {terminalSettings} from '../tools/terminal/settings.ts';
 import {agentDefaults} from './agent-defaults.ts';
 import {nearestKey} from './catalogue.ts';
 import {misspeltPlugins} from './disabled-names.ts';
@@ -38,15 +41,41 @@ async function findWarnings(profile: FileProfile, settings: readonly Setting[]):
   return warnings;
 }
 
+/** A new home has no model yet, and a key may come with the environment of a later run. */
+const STILL_TO_COME = ['model_not_configured', 'key_missing'];
+
+/** Takes the first steps of a run, which send nothing. Returns what may yet be put right outside the files. */
+async function tryStart(host: Host): Promise<string[]> {
+  const {profile, openModel} = await host.api();
+  profile.reload();
+  const folder = resolve(expandHome(profile.get(terminalSettings.cwd)));
+  if (profile.get(terminalSettings.backend) !== 'ssh' && !statSync(folder, {throwIfNoEntry: false})?.isDirectory())
+    throw new UsageError('no_such_folder', `${terminalSettings.cwd.key} names ${folder}, which is not a folder.`);
+  try {
+    await openModel({});
+    return [];
+  } catch (error) {
+    if (!STILL_TO_COME.includes(errorCode(error) ?? '')) throw error;
+    return [`A run would stop here: ${errorMessage(error)}`];
+  }
+}
+
 /** Reads the profile's files anew and tries every value. Errors make it throw, so warnings also go to `warn` first. */
-export async function checkProfile(host: Host, warn: (message: string) => void): Promise<string[]> {
+export async function checkProfile(
+  host: Host,
+  warn: (message: string) => void,
+  {triesStart = true} = {},
+): Promise<string[]> {
   const errors = new Set<string>();
+  const note = (error: unknown) => {
+    if (!isHermesError(error)) throw error;
+    errors.add(errorMessage(error));
+  };
   const attempt = (step: () => unknown) => {
     try {
       step();
     } catch (error) {
-      if (!isHermesError(error)) throw error;
-      errors.add(errorMessage(error));
+      note(error);
     }
   };
 
@@ -65,6 +94,7 @@ export async function checkProfile(host: Host, warn: (message: string) => void):
       errors.add(problem);
   });
   const warnings = await findWarnings(profile, settings);
+  if (triesStart && errors.size === 0) await tryStart(host).then((found) => warnings.push(...found), note);
   for (const warning of warnings) warn(`Warning: ${warning}`);
 
   if (errors.size === 0) return warnings;

@@ -31,7 +31,7 @@ export interface Host {
   /** The same as `api.openDatabase`, without loading the plugins. */
   readonly openDatabase: OpenDatabase;
   readonly copyDatabase: CopyDatabase;
-  /** Does what `hermes config check` does: returns the warnings, and throws the errors. */
+  /** Checks the files as `hermes config check` does, without opening the model: returns the warnings, and throws the errors. */
   checkConfig(): Promise<string[]>;
   /** The settings that the core and all plugins declare. This loads the plugins. */
   settings(): Promise<Setting[]>;

@@ -18,8 +18,19 @@ function printVersion(): boolean {
   }
 }
 
+/** Libraries ask for it as they load, and a user id without a passwd entry has none unless HOME names one. */
+function requireHome(): void {
+  try {
+    if (!process.env.HOME) (require('node:os') as typeof import('node:os')).homedir();
+  } catch {
+    writeSync(2, 'Error: This user has no home folder.\nSet HOME to a folder.\n');
+    process.exit(2);
+  }
+}
+
 const asksForVersion = argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V');
 if (!asksForVersion || !printVersion()) {
+  requireHome();
   const root = dirname(__dirname);
   const {cache, load} = loadBuild(root, {sparesHome: argv.includes('--ephemeral')});
   process.once('exit', () => cache.save());

@@ -53,7 +53,9 @@ describe('--timeout', () => {
 
   test('covers the wait for stdin, and each line of a pipe has its own time', async () => {
     const box = sandbox();
-    await box.model(({body}) => (body.messages.at(-1).content.endsWith('slow') ? {text: 'So', stopAfter: 1, ending: 'hang'} : 'ok'));
+    await box.model(({body}) =>
+      body.messages.at(-1).content.endsWith('slow') ? {text: 'So', stopAfter: 1, ending: 'hang'} : 'ok',
+    );
     const waiting = await box.run(['-z', 'hi', '--timeout', '1'], {keepStdinOpen: true});
     expect(waiting).toMatchObject({code: 1, stderr: expect.stringContaining('stopped after 1s')});
     const {code, stdout} = await box.run(['chat', '--pipe', '--timeout', '5'], {input: 'slow\nquick\n'});

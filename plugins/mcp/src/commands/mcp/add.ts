@@ -16,7 +16,7 @@ function pairs(flag: string, given: string[] | undefined, separator: RegExp): Re
 
 export default class McpAdd extends McpCommand {
   static override summary = 'Add a server, if it answers.';
-  static override description = 'Keep secrets in .env, and write ${NAME} in single quotes for them.';
+  static override description = 'Keep secrets in .env, and name their variables in single quotes, as the examples do.';
   static override strict = false;
   static override examples = [
     '<%= config.bin %> mcp add files -- npx -y @modelcontextprotocol/server-filesystem .',
