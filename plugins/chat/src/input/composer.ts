@@ -1,8 +1,8 @@
-import type {Image} from 'hermes/kit';
+import type {Image, SlashCommandInfo} from 'hermes/kit';
 import {visibleWidth, wrap} from '../render/wrap.ts';
-import type {Chat} from '../repl/chat.ts';
 import type {Key} from '../terminal/keys.ts';
 import type {Frame} from '../terminal/live-region.ts';
+import type {Screen} from '../terminal/screen.ts';
 import {droppedPaths, isImageName, readImageFile} from './attachments.ts';
 import {complete, mentionOf} from './completions.ts';
 import {Draft} from './draft.ts';
@@ -10,16 +10,26 @@ import {Popup} from './popup.ts';
 
 export const imageBadges = (images: readonly Image[]) => images.map((_, index) => `[📎 Image #${index + 1}]`).join(' ');
 
+/** What can be completed, as of now. */
+interface Completable {
+  readonly commands: readonly SlashCommandInfo[];
+  readonly cwd: string;
+}
+
 /** The next message: its draft, its images and the popup that completes it. */
 export class Composer {
   readonly draft: Draft;
   readonly images: Image[] = [];
   popup: Popup | undefined;
-  readonly #chat: Chat;
+  readonly #screen: Screen;
+  readonly #completable: Completable;
+  readonly #onError: (error: unknown) => void;
 
-  constructor(chat: Chat) {
-    this.#chat = chat;
-    this.draft = new Draft(chat.terminal);
+  constructor(screen: Screen, completable: Completable, onError: (error: unknown) => void) {
+    this.#screen = screen;
+    this.#completable = completable;
+    this.#onError = onError;
+    this.draft = new Draft(screen.terminal);
   }
 
   get isEmpty(): boolean {
@@ -40,7 +50,7 @@ export class Composer {
   }
 
   complete(): void {
-    const {commands, cwd} = this.#chat;
+    const {commands, cwd} = this.#completable;
     const completions = complete(this.draft.beforeCaret, commands, cwd);
     this.popup = completions?.items.length ? new Popup(completions) : undefined;
   }
@@ -77,7 +87,7 @@ export class Composer {
   }
 
   frame(width: number): Frame {
-    const {theme} = this.#chat;
+    const {theme} = this.#screen;
     const symbol = `${theme.branding.prompt_symbol.trim()} `;
     const margin = visibleWidth(symbol);
     const {lines, caret, above, below} = this.draft.layout(Math.max(4, width - margin));
@@ -100,9 +110,18 @@ export class Composer {
     // A command wants the path itself.
     const paths = /^(!|\/[\w-]+\s)/.test(this.draft.beforeCaret) ? [] : droppedPaths(pasted);
     for (const path of paths) {
-      if (isImageName(path)) this.#chat.attempt(() => this.images.push(readImageFile(path, '/')));
+      if (isImageName(path)) this.#attachImage(path);
       else this.draft.insert(`${/\S$/.test(this.draft.beforeCaret) ? ' ' : ''}${mentionOf(path)} `);
     }
     return paths.length > 0;
+  }
+
+  /** A bad image must not keep the other dropped files out. */
+  #attachImage(path: string): void {
+    try {
+      this.images.push(readImageFile(path, '/'));
+    } catch (error) {
+      this.#onError(error);
+    }
   }
 }

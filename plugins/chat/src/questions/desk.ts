@@ -1,12 +1,15 @@
-import type {RuntimeEvent} from 'hermes/kit';
+import type {QuestionEvent} from 'hermes/kit';
 import {errorMessage} from 'hermes/shared';
+import type {Draft} from '../input/draft.ts';
 import type {QuestionKind} from '../input/routing.ts';
 import {wrap} from '../render/wrap.ts';
-import type {Chat} from '../repl/chat.ts';
+import type {RunView} from '../repl/run-view.ts';
+import type {Transcript} from '../repl/transcript.ts';
+import type {Theme} from '../skins/index.ts';
 import type {Key} from '../terminal/keys.ts';
 import type {Frame} from '../terminal/live-region.ts';
+import type {Screen} from '../terminal/screen.ts';
 import type {PromptPane} from './prompt-pane.ts';
-import type {Request} from './prompts.ts';
 
 /** Keys that come sooner after an approval appears were meant for something else. */
 const REACTION_MS = 300;
@@ -20,12 +23,19 @@ const VERDICTS: Record<string, string> = {
   deny: 'Denied',
 };
 
+interface Parts {
+  screen: Screen;
+  transcript: Transcript;
+  draft: Draft;
+  runView: Pick<RunView, 'holdLines' | 'isDelegated'>;
+}
+
 interface Entry {
-  request: Request;
+  request: QuestionEvent;
   deadline: number | undefined;
   /** When its preamble was printed. */
   shownAt?: number;
-  answer(value: string | null): unknown;
+  answer(value: string | null): void;
 }
 
 interface Open {
@@ -37,23 +47,21 @@ interface Open {
 }
 
 /** The line under the prompt names the keys. */
-function withoutKeyHelp({inquirerTheme, ...theme}: Chat['theme']): Chat['theme'] {
+function withoutKeyHelp({inquirerTheme, ...theme}: Theme): Theme {
   const style = {...inquirerTheme.style, keysHelpTip: () => undefined};
   return {...theme, inquirerTheme: {...inquirerTheme, style}};
 }
 
-export const isRequest = (event: RuntimeEvent): event is Request => event.type.endsWith('.request');
-
 /** Puts questions to the user, one at a time, without taking keys that were meant for the draft. */
 export class QuestionDesk {
-  readonly #chat: Chat;
+  readonly #parts: Parts;
   readonly #entries: Entry[] = [];
   #open: Open | undefined;
   #timer: NodeJS.Timeout | undefined;
   #typedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(chat: Chat) {
-    this.#chat = chat;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   get isAsking(): boolean {
@@ -61,7 +69,7 @@ export class QuestionDesk {
   }
 
   /** A tool's question is on the screen, and nothing may come between its preamble and its prompt. */
-  get isAboutCall(): boolean {
+  get #isAboutCall(): boolean {
     const entry = this.#entries[0];
     return entry?.shownAt !== undefined && /^(approval|clarify)\./.test(entry.request.type);
   }
@@ -74,18 +82,14 @@ export class QuestionDesk {
     return request && (request.type === 'clarify.request' ? 'clarify' : 'approval');
   }
 
-  add(request: Request, answer: Entry['answer']): void {
+  /** Resolves with the answer. The question is taken down when `closed` fires. */
+  ask(request: QuestionEvent, closed: AbortSignal): Promise<string | null> {
     const seconds = request.timeout_seconds;
-    this.#entries.push({request, answer, deadline: seconds ? performance.now() + seconds * 1000 : undefined});
-    if (this.#entries.length === 1) this.#advance();
-  }
-
-  /** The question needs no answer any more. */
-  close(id: string): void {
-    const index = this.#entries.findIndex(({request}) => request.question_id === id);
-    if (index < 0) return;
-    this.#entries.splice(index, 1);
-    if (index === 0) this.#advance();
+    return new Promise((answer) => {
+      const entry = {request, answer, deadline: seconds ? performance.now() + seconds * 1000 : undefined};
+      closed.addEventListener('abort', () => this.#withdraw(entry));
+      if (this.#entries.push(entry) === 1) this.#advance();
+    });
   }
 
   clear(): void {
@@ -100,7 +104,7 @@ export class QuestionDesk {
   /** False when the key is for the draft. */
   press(key: Key): boolean {
     const open = this.#open;
-    const isDigit = key.name === 'text' && /^\d$/.test(key.data) && this.#chat.composer.draft.isEmpty;
+    const isDigit = key.name === 'text' && /^\d$/.test(key.data) && this.#parts.draft.isEmpty;
     if (open && (open.takesText || isDigit || SELECTING_KEYS.includes(key.name))) {
       if (isDigit) open.digits += key.data;
       open.pane.press(key);
@@ -109,14 +113,14 @@ export class QuestionDesk {
     this.#typedAt = performance.now();
     if (open) {
       // The user is writing a message, whose Enter must not choose anything.
-      this.#chat.composer.draft.insert(open.digits);
+      this.#parts.draft.insert(open.digits);
       this.#advance();
     }
     return false;
   }
 
   frame(width: number): Frame {
-    const {theme} = this.#chat;
+    const {theme} = this.#parts.screen;
     const [entry, ...others] = this.#entries;
     if (!entry) return {lines: []};
     const {lines, caret} = this.#open?.pane.frame(width) ?? {lines: []};
@@ -127,8 +131,16 @@ export class QuestionDesk {
       entry.deadline && `${Math.max(0, Math.ceil((entry.deadline - performance.now()) / 1000))}s left`,
       others.length > 0 && `${others.length} more`,
     ];
-    const isSilent = !this.#open && this.#chat.composer.draft.isEmpty;
+    const isSilent = !this.#open && this.#parts.draft.isEmpty;
     return {lines: isSilent ? [] : [...lines, ...wrap(theme.dim(notes.filter(Boolean).join(' · ')), width)], caret};
+  }
+
+  #withdraw(entry: Entry): void {
+    const index = this.#entries.indexOf(entry);
+    if (index < 0) return;
+    this.#entries.splice(index, 1);
+    entry.answer(null);
+    if (index === 0) this.#advance();
   }
 
   #settle(value: string | null): void {
@@ -136,7 +148,7 @@ export class QuestionDesk {
     if (!entry) return;
     const {type} = entry.request;
     const echo = type === 'approval.request' ? VERDICTS[value ?? 'deny'] : (value ?? 'No answer');
-    if (echo && type !== 'secret.request' && type !== 'pick.request') this.#chat.transcript.aside(`→ ${echo}`);
+    if (echo && type !== 'secret.request' && type !== 'pick.request') this.#parts.transcript.aside(`→ ${echo}`);
     entry.answer(value);
     this.#advance();
   }
@@ -146,33 +158,43 @@ export class QuestionDesk {
     clearTimeout(this.#timer);
     this.#open?.controller.abort();
     this.#open = undefined;
-    this.#chat.terminal.refresh();
-    if (!this.isAboutCall) this.#chat.runView.printHeld();
+    this.#parts.screen.terminal.refresh();
+    this.#parts.runView.holdLines(this.#isAboutCall);
     const entry = this.#entries[0];
-    if (entry) this.#timer = setTimeout(() => this.#chat.attempt(() => this.#ask(entry)));
+    if (entry) this.#showAfter(entry, 0);
   }
 
-  async #ask(entry: Entry): Promise<void> {
+  /** A question that cannot be shown is dismissed, so that the run does not wait for it. */
+  #showAfter(entry: Entry, waitMs: number): void {
+    const giveUp = (error: unknown) => {
+      this.#parts.transcript.notice('warning', `The question cannot be shown: ${errorMessage(error)}`);
+      if (entry === this.#entries[0]) this.#settle(null);
+    };
+    this.#timer = setTimeout(() => this.#show(entry).catch(giveUp), waitMs);
+  }
+
+  async #show(entry: Entry): Promise<void> {
     const timer = this.#timer;
     const [{preamble, prompt}, {PromptPane}] = await Promise.all([import('./prompts.ts'), import('./prompt-pane.ts')]);
     if (timer !== this.#timer || entry !== this.#entries[0]) return;
-    const {theme, terminal, transcript, composer} = this.#chat;
+    const {screen, transcript, draft, runView} = this.#parts;
+    const {theme, terminal} = screen;
     const {request} = entry;
     if (entry.shownAt === undefined) {
-      const isDelegated = request.type === 'approval.request' && this.#chat.runView.isDelegated(request);
+      const isDelegated = request.type === 'approval.request' && runView.isDelegated(request);
       const asker = isDelegated ? [theme.dim('A delegated task asks:')] : [];
       transcript.block([...asker, ...preamble(request, theme, terminal.width)], request.question_id);
     }
     entry.shownAt ??= performance.now();
+    runView.holdLines(this.#isAboutCall);
 
     const grants = request.type === 'approval.request' || request.type === 'confirm.request';
     const readyAt = Math.max(
       grants ? Math.max(entry.shownAt, this.#typedAt) + REACTION_MS : 0,
-      composer.draft.isEmpty ? 0 : this.#typedAt + TYPING_PAUSE_MS,
+      draft.isEmpty ? 0 : this.#typedAt + TYPING_PAUSE_MS,
     );
     if (readyAt > performance.now()) {
-      const wait = Math.min(REACTION_MS, readyAt - performance.now());
-      this.#timer = setTimeout(() => this.#chat.attempt(() => this.#ask(entry)), wait);
+      this.#showAfter(entry, Math.min(REACTION_MS, readyAt - performance.now()));
       return;
     }
 
@@ -193,8 +215,8 @@ export class QuestionDesk {
       print: (lines) => transcript.block(lines),
       onTyping: () => Object.assign(open, {takesText: true}),
     }).catch((error) => {
-      if (!signal.aborted) transcript.notice('warning', `The question cannot be shown: ${errorMessage(error)}`);
-      return null;
+      if (signal.aborted) return null;
+      throw error;
     });
     if (!signal.aborted) this.#settle(answer);
   }

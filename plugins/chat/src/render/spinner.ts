@@ -1,20 +1,8 @@
 import {formatDuration, oneLine} from 'hermes/shared';
+import {SPINNER_FRAMES} from '../skins/default-skin.ts';
 import type {Theme} from '../skins/theme.ts';
 import {truncate, visibleWidth} from './wrap.ts';
 
-/** Each code point is a frame. */
-export const SPINNER_FRAMES = {
-  dots: '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏',
-  bounce: '⠁⠂⠄⡀⢀⠠⠐⠈',
-  grow: '▁▂▃▄▅▆▇█▇▆▅▄▃▂',
-  arrows: '←↖↑↗→↘↓↙',
-  star: '✶✷✸✹✺✹✸✷',
-  moon: '🌑🌒🌓🌔🌕🌖🌗🌘',
-  pulse: '◜◠◝◞◡◟',
-  brain: '🧠💭💡✨💫🌟💡💭',
-  sparkle: '⁺˚*✧✦✧*˚',
-};
-export type SpinnerStyle = keyof typeof SPINNER_FRAMES;
 export const SPINNER_INTERVAL_MS = 120;
 
 export interface SpinnerState {

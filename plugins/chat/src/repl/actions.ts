@@ -2,121 +2,135 @@ import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {type Choice, readTextIfExists, UsageError} from 'hermes/kit';
+import {type Host, readTextIfExists, UsageError} from 'hermes/kit';
 import {ExitCode, editFile, NOTHING_YET, plural, requireArgument, requireChoice, tookBack} from 'hermes/shared';
 import {readImageFile, readMentions} from '../input/attachments.ts';
 import {copyText, pasteImage} from '../input/clipboard.ts';
+import type {Composer} from '../input/composer.ts';
 import {TOOL_PROGRESS} from '../settings.ts';
-import {listSkins, openSkin, skinSettings} from '../skins/index.ts';
-import {type Chat, readDisplay} from './chat.ts';
+import {listSkins, loadTheme, openSkin, skinSettings} from '../skins/index.ts';
+import {readDisplay, type Screen} from '../terminal/screen.ts';
+import type {Conversation} from './conversation.ts';
 import {helpLines} from './help.ts';
+import type {Transcript} from './transcript.ts';
+import type {Turns} from './turns.ts';
 
 const RECAP_MESSAGES = 6;
 
-const messagesOf = ({api, session}: Chat) => api.handle(session?.session_id ?? '').transcript();
-
-async function takeBack(chat: Chat) {
-  const {undone} = await chat.request('session.undo', {});
-  if (undone) chat.totals.undoPrompt();
-  return undone;
+/** Each action names the parts that it uses. */
+interface Parts {
+  screen: Screen;
+  conversation: Conversation;
+  transcript: Transcript;
+  composer: Composer;
+  turns: Pick<Turns, 'enqueue' | 'queue'>;
+  /** The folder that Hermes is installed in. */
+  root: string;
+  env: Host['env'];
+  leave(exitCode: number): void;
 }
 
-function pick({api, session}: Chat, title: string, choices: Choice[], current: string) {
-  return api.session(session?.session_id ?? '')?.ask({kind: 'pick', title, choices, current});
+function reloadSkin({screen, conversation, transcript, root}: Parts): void {
+  const {theme, warnings} = loadTheme({profile: conversation.api.profile, root, stream: process.stderr});
+  screen.theme = theme;
+  transcript.warnings(warnings);
+}
+
+function pickSkin({screen, conversation: {api, session}, root}: Parts) {
+  const choices = listSkins(api.profile, root).map(({name, description, error}) => ({
+    value: name,
+    label: name,
+    description: error ?? description,
+  }));
+  return api.session(session.id)?.ask({kind: 'pick', title: 'Skin', choices, current: screen.theme.name});
 }
 
 /** What only a terminal can do. A returned string is shown. */
-const ACTIONS: Record<string, (chat: Chat, args: string) => unknown> = {
-  quit: (chat) => chat.leave(ExitCode.done),
-  clear: (chat) => chat.terminal.newPage(),
-  help: (chat, word) => chat.transcript.block(helpLines(chat.commands, word, chat.theme, chat.terminal.width)),
-  history: async (chat) => chat.transcript.replay(await messagesOf(chat)),
-  image: (chat, file) => chat.composer.images.push(readImageFile(requireArgument(file, '/image FILE'), chat.cwd)),
-  paste: async (chat) => chat.composer.images.push(await pasteImage(chat.api.childEnv())),
+const ACTIONS: Record<string, (parts: Parts, args: string) => unknown> = {
+  quit: ({leave}) => leave(ExitCode.done),
+  clear: ({screen}) => screen.terminal.newPage(),
+  help: ({transcript, conversation, screen}, word) =>
+    transcript.block(helpLines(conversation.commands, word, screen.theme, screen.terminal.width)),
+  history: async ({transcript, conversation}) => transcript.replay(await conversation.session.transcript()),
+  image: ({composer, conversation}, file) =>
+    composer.images.push(readImageFile(requireArgument(file, '/image FILE'), conversation.cwd)),
+  paste: async ({composer, conversation}) => composer.images.push(await pasteImage(conversation.api.childEnv())),
 
-  queue(chat, text) {
-    chat.turns.enqueue({text: requireArgument(text, '/queue PROMPT'), images: chat.composer.images.splice(0)});
+  queue({turns, composer}, text) {
+    turns.enqueue({text: requireArgument(text, '/queue PROMPT'), images: composer.images.splice(0)});
   },
 
-  async retry(chat) {
-    const undone = await takeBack(chat);
+  async retry({conversation, turns}) {
+    const undone = await conversation.undo();
     if (!undone) return NOTHING_YET;
     const {text, attachments, message} = undone;
-    chat.turns.queue.unshift({text, images: message.images ?? [], attachments});
+    turns.queue.unshift({text, images: message.images ?? [], attachments});
     return undefined;
   },
 
-  async undo(chat) {
-    const undone = await takeBack(chat);
+  async undo({conversation, composer}) {
+    const undone = await conversation.undo();
     if (!undone) return NOTHING_YET;
     const {text, message} = undone;
     // An image that the text names is attached again when the text is sent.
-    const named = readMentions(text, chat.cwd).images;
+    const named = readMentions(text, conversation.cwd).images;
     const images = message.images?.filter(({data}) => !named.some((image) => image.data === data)) ?? [];
-    chat.composer.restore([{text, images}]);
+    composer.restore([{text, images}]);
     return tookBack(text);
   },
 
-  async recap(chat) {
-    const messages = await messagesOf(chat);
+  async recap({conversation: {session}, transcript}) {
+    const messages = await session.transcript();
     const more = messages.length > RECAP_MESSAGES ? ' /history shows them all.' : '';
-    chat.transcript.notice(
-      'info',
-      `Resumed ${chat.session?.session_id}, ${plural(messages.length, 'message')}.${more}`,
-    );
-    chat.transcript.replay(messages.slice(-RECAP_MESSAGES));
+    transcript.notice('info', `Resumed ${session.id}, ${plural(messages.length, 'message')}.${more}`);
+    transcript.replay(messages.slice(-RECAP_MESSAGES));
   },
 
-  reload(chat) {
-    chat.display = readDisplay(chat.api.profile);
-    chat.loadSkin();
+  reload(parts) {
+    parts.screen.display = readDisplay(parts.conversation.api.profile);
+    reloadSkin(parts);
   },
 
-  statusbar({display}) {
+  statusbar({screen: {display}}) {
     display.statusBar = !display.statusBar;
   },
 
-  verbose({display}, given) {
+  verbose({screen: {display}}, given) {
     const next = TOOL_PROGRESS[(TOOL_PROGRESS.indexOf(display.toolProgress) + 1) % TOOL_PROGRESS.length];
     display.toolProgress = requireChoice(given || String(next), TOOL_PROGRESS, 'level');
     return `Tool lines: ${display.toolProgress}`;
   },
 
-  async skin(chat, given) {
-    const {profile} = chat.api;
-    const skins = listSkins(profile, chat.root);
-    const choices = skins.map(({name, description, error}) => ({
-      value: name,
-      label: name,
-      description: error ?? description,
-    }));
-    const name = given || (await pick(chat, 'Skin', choices, chat.theme.name));
+  async skin(parts, given) {
+    const {profile} = parts.conversation.api;
+    const name = given || (await pickSkin(parts));
     if (!name) return undefined;
-    await profile.set(skinSettings.skin.key, openSkin(profile, chat.root, name).skin.name);
-    return `Skin: ${chat.loadSkin().name}`;
+    await profile.set(skinSettings.skin.key, openSkin(profile, parts.root, name).skin.name);
+    reloadSkin(parts);
+    return `Skin: ${parts.screen.theme.name}`;
   },
 
-  async copy(chat, what) {
+  async copy({conversation: {api, session}}, what) {
     const wantsCode = what !== '' && requireChoice(what, ['code'], 'subcommand');
     const answer =
-      (await messagesOf(chat)).findLast(({role, content}) => role === 'assistant' && content)?.content ?? '';
+      (await session.transcript()).findLast(({role, content}) => role === 'assistant' && content)?.content ?? '';
     const text = wantsCode ? [...answer.matchAll(/^ *(`{3,}|~{3,}).*\n([\s\S]*?)\n *\1/gm)].at(-1)?.[2] : answer;
     if (!text) return wantsCode ? 'The last answer has no code block.' : 'There is no answer to copy yet.';
     const size = plural(text.length, 'character');
-    return (await copyText(text, chat.api.childEnv())) ? `Copied ${size}.` : `Asked the terminal to copy ${size}.`;
+    return (await copyText(text, api.childEnv())) ? `Copied ${size}.` : `Asked the terminal to copy ${size}.`;
   },
 
-  async edit({composer: {draft}, terminal, host}) {
+  async edit({composer: {draft}, screen: {terminal}, env}) {
     const folder = mkdtempSync(join(tmpdir(), 'hermes-draft-'));
     const path = join(folder, 'message.md');
     writeFileSync(path, draft.text);
     // After a failure the file stays, and the error names it.
-    await terminal.lend(() => editFile(path, host.env));
+    await terminal.lend(() => editFile(path, env));
     draft.text = readTextIfExists(path)?.trimEnd() ?? draft.text;
     rmSync(folder, {recursive: true, force: true});
   },
 
-  suspend: ({terminal}) =>
+  suspend: ({screen: {terminal}}) =>
     terminal.lend(async () => {
       // The whole job stops, as with the terminal's own Ctrl+Z; the timer ends once the shell resumes it.
       if (process.platform !== 'win32') process.kill(0, 'SIGTSTP');
@@ -124,9 +138,9 @@ const ACTIONS: Record<string, (chat: Chat, args: string) => unknown> = {
     }),
 };
 
-export async function perform(chat: Chat, {name, args}: {name: string; args: string}): Promise<void> {
+export async function perform(parts: Parts, {name, args}: {name: string; args: string}): Promise<void> {
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action) throw new UsageError('unknown_action', `The command asks for "${name}", which this chat cannot do.`);
-  const outcome = await action(chat, args);
-  if (typeof outcome === 'string') chat.transcript.text(outcome);
+  const outcome = await action(parts, args);
+  if (typeof outcome === 'string') parts.transcript.text(outcome);
 }

@@ -1,27 +1,42 @@
 import {ExitCode} from 'hermes/shared';
+import type {Composer} from '../input/composer.ts';
 import {CONFIRM_EXIT_MS, routeCtrlC, routeEnter} from '../input/routing.ts';
+import type {QuestionDesk} from '../questions/desk.ts';
 import type {Key} from '../terminal/keys.ts';
-import type {Chat} from './chat.ts';
+import type {Screen} from '../terminal/screen.ts';
+import type {Turns} from './turns.ts';
 
 /** A run that has not stopped after this long no longer keeps Ctrl+C from leaving. */
 const STUCK_MS = 3000;
+
+interface Parts {
+  screen: Screen;
+  composer: Composer;
+  questions: QuestionDesk;
+  turns: Turns;
+  perform(action: {name: string; args: string}): Promise<void>;
+  /** Adds to the history. */
+  remember(entry: string): void;
+  leave(exitCode: number): void;
+}
 
 /** Decides what each key does. */
 export class Keyboard {
   /** Plugins add their own. */
   readonly bindings: Map<string, () => unknown>;
-  readonly #chat: Chat;
+  readonly #parts: Parts;
   #lastCtrlC = {at: Number.NEGATIVE_INFINITY, asked: false};
 
-  constructor(chat: Chat) {
-    this.#chat = chat;
-    const action = (name: string) => async () => (await import('./actions.ts')).perform(chat, {name, args: ''});
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    const {turns, perform} = parts;
+    const action = (name: string) => () => perform({name, args: ''});
     this.bindings = new Map<string, () => unknown>([
       ['ctrl+g', action('edit')],
       ['ctrl+v', action('paste')],
       ['ctrl+z', action('suspend')],
-      ['ctrl+l', () => chat.terminal.newPage()],
-      ['shift+tab', () => chat.turns.isCommand('/plan') && chat.turns.start({text: '/plan', images: []})],
+      ['ctrl+l', () => parts.screen.terminal.newPage()],
+      ['shift+tab', () => turns.isCommand('/plan') && turns.start({text: '/plan', images: []})],
     ]);
   }
 
@@ -32,7 +47,7 @@ export class Keyboard {
   }
 
   press(key: Key): unknown {
-    const {composer, questions, turns} = this.#chat;
+    const {composer, questions, turns} = this.#parts;
     const {name} = key;
     if (name === 'ctrl+c') return this.#ctrlC();
     this.#lastCtrlC.at = Number.NEGATIVE_INFINITY;
@@ -41,7 +56,7 @@ export class Keyboard {
     if (questions.press(key)) return undefined;
     const outcome = this.#bound(name);
     if (outcome !== false) return outcome;
-    if (name === 'ctrl+d' && composer.isEmpty) return this.#chat.leave(ExitCode.done);
+    if (name === 'ctrl+d' && composer.isEmpty) return this.#parts.leave(ExitCode.done);
     if (name === 'up' && composer.isEmpty && turns.queue.length > 0) return composer.restore(turns.queue.splice(-1));
     return composer.press(key);
   }
@@ -53,7 +68,7 @@ export class Keyboard {
   }
 
   #escape(): unknown {
-    const {composer, questions, turns} = this.#chat;
+    const {composer, questions, turns} = this.#parts;
     if (questions.kind) return questions.dismiss();
     if (!composer.popup) return turns.isBusy && turns.cancel();
     composer.popup = undefined;
@@ -61,14 +76,14 @@ export class Keyboard {
   }
 
   #enter(key: Key): unknown {
-    const {composer, questions, turns, display} = this.#chat;
+    const {composer, questions, turns, screen} = this.#parts;
     if (!questions.kind && !composer.finish()) return undefined;
     const text = composer.draft.text.trim();
     const route = routeEnter({
       question: questions.kind,
       draft: !text && composer.images.length === 0 ? 'empty' : turns.isCommand(text) ? 'command' : 'message',
       // A message never cancels a command that came before it.
-      busyMode: turns.isRunning ? display.busyMode : 'queue',
+      busyMode: turns.isRunning ? screen.display.busyMode : 'queue',
       isBusy: turns.isRunning,
       hasPending: turns.isBusy || turns.queue.length > 0,
     });
@@ -76,7 +91,7 @@ export class Keyboard {
     if (route === 'ignore') return undefined;
 
     const input = composer.take();
-    this.#chat.remember(input.text);
+    this.#parts.remember(input.text);
     if (route === 'command') return turns.start(input);
     if (route === 'steer') return turns.steer(input);
     turns.enqueue(input);
@@ -84,7 +99,7 @@ export class Keyboard {
   }
 
   #ctrlC(): unknown {
-    const {composer, questions, turns} = this.#chat;
+    const {composer, questions, turns} = this.#parts;
     const now = performance.now();
     const route = routeCtrlC({
       hasQuestion: questions.kind !== undefined,
@@ -96,7 +111,7 @@ export class Keyboard {
     if (route === 'dismiss') return questions.dismiss();
     if (route === 'interrupt') return turns.cancel();
     if (route === 'clear') return composer.draft.remember(composer.take().text);
-    if (route === 'exit') return this.#chat.leave(ExitCode.done);
+    if (route === 'exit') return this.#parts.leave(ExitCode.done);
     this.#lastCtrlC = {at: now, asked: route === 'confirm'};
     return undefined;
   }

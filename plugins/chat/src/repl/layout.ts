@@ -1,14 +1,34 @@
 import {oneLine, plural} from 'hermes/shared';
+import type {Composer} from '../input/composer.ts';
+import type {QuestionDesk} from '../questions/desk.ts';
 import {statusBar} from '../render/status-bar.ts';
 import {truncate} from '../render/wrap.ts';
 import type {Frame} from '../terminal/live-region.ts';
-import type {Chat} from './chat.ts';
+import type {Screen} from '../terminal/screen.ts';
+import type {Conversation} from './conversation.ts';
+import type {Keyboard} from './keyboard.ts';
+import type {RunView} from './run-view.ts';
+import type {Transcript} from './transcript.ts';
+import type {Turns} from './turns.ts';
 
 const QUEUE_ROWS = 3;
 /** A quick command ends before its spinner would flash. */
 const SPINNER_DELAY_MS = 100;
 
-function activityLines({turns, questions, runView, theme, pluginLines}: Chat): string[] {
+/** What each part contributes to a frame. Laying out changes none of them. */
+interface View {
+  screen: Readonly<Screen>;
+  transcript: Pick<Transcript, 'pending'>;
+  runView: Pick<RunView, 'spinner'>;
+  turns: Pick<Turns, 'startedAt' | 'isBusy' | 'isRunning' | 'queue' | 'label'>;
+  questions: Pick<QuestionDesk, 'isAsking' | 'kind' | 'frame'>;
+  composer: Pick<Composer, 'popup' | 'isEmpty' | 'frame'>;
+  keyboard: Pick<Keyboard, 'hint'>;
+  conversation: Pick<Conversation, 'state' | 'totals' | 'backgroundTasks'>;
+  pluginLines: ReadonlyMap<string, string>;
+}
+
+function activityLines({screen: {theme}, turns, questions, runView, pluginLines}: View): string[] {
   const elapsedMs = performance.now() - turns.startedAt;
   const spins = turns.isBusy && !questions.isAsking && (turns.isRunning || elapsedMs > SPINNER_DELAY_MS);
   const hidden = turns.queue.length - QUEUE_ROWS;
@@ -20,12 +40,12 @@ function activityLines({turns, questions, runView, theme, pluginLines}: Chat): s
   ];
 }
 
-function footerLines(chat: Chat): string[] {
-  const {composer, keyboard, theme, terminal, session, totals, display} = chat;
-  if (composer.popup && !chat.questions.kind) return composer.popup.lines(theme, terminal.width);
+function footerLines({screen, composer, questions, keyboard, conversation}: View): string[] {
+  const {theme, terminal, display} = screen;
+  const {state: session, totals, backgroundTasks: tasks} = conversation;
+  if (composer.popup && !questions.kind) return composer.popup.lines(theme, terminal.width);
   if (keyboard.hint) return [theme.paint('ui_warn', keyboard.hint)];
   if (!session || !display.statusBar) return [];
-  const tasks = chat.state?.background.size ?? 0;
   const permissions = {'read-only': 'plan', ask: 'ask', default: '', yolo: 'yolo'}[session.permissions];
   const mode = [permissions, tasks > 0 && plural(tasks, 'task')].filter(Boolean).join(' · ');
   const facts = {model: session.model, contextWindow: session.context_window, mode};
@@ -33,10 +53,10 @@ function footerLines(chat: Chat): string[] {
 }
 
 /** The live region, from the top: unfinished text, activity, a question, the draft, and a popup or the status bar. */
-export function layOut(chat: Chat): Frame {
-  const {terminal, transcript, questions, composer} = chat;
-  const {width} = terminal;
-  const lines = [...transcript.pending, '', ...activityLines(chat)];
+export function layOut(view: View): Frame {
+  const {screen, transcript, questions, composer} = view;
+  const {width} = screen.terminal;
+  const lines = [...transcript.pending, '', ...activityLines(view)];
   let caret: Frame['caret'];
   const add = (frame: Frame, hasKeyboard: boolean) => {
     if (hasKeyboard && frame.caret) caret = {...frame.caret, row: lines.length + frame.caret.row};
@@ -45,6 +65,6 @@ export function layOut(chat: Chat): Frame {
   const isAsking = questions.kind !== undefined;
   add(questions.frame(width), true);
   if (!isAsking || !composer.isEmpty) add(composer.frame(width), !isAsking);
-  lines.push(...footerLines(chat));
+  lines.push(...footerLines(view));
   return {lines: lines.map((line) => truncate(line, width)), caret};
 }

@@ -1,11 +1,13 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import type {Config} from '@oclif/core';
-import {type ChatControls, type Host, inert, type SessionState} from 'hermes/kit';
+import {type ChatControls, type Host, inert, type PluginApi, type Profile, type SessionHandle} from 'hermes/kit';
 import {ExitCode, errorCode} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {readImageFile} from '../input/attachments.ts';
 import {openSession} from '../open-session.ts';
 import {chatSettings} from '../settings.ts';
+import {TERMINAL_CLIENT} from '../slash/catalog.ts';
+import type {Terminal} from '../terminal/terminal.ts';
 import {Chat} from './chat.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -17,61 +19,46 @@ const PATIENCE_MS = 10_000;
 export async function runChat(host: Host, config: Config, flags: ChatFlags): Promise<number> {
   const images = (flags.image ?? []).map((path) => readImageFile(path, process.cwd()));
   const chat = new Chat(host, config.root);
+  const {terminal, display} = chat.screen;
   chat.composer.images.push(...images);
-  if (flags.verbose) chat.display.toolProgress = 'verbose';
+  if (flags.verbose) display.toolProgress = 'verbose';
   // While another program has the terminal, Ctrl+C is meant for it.
-  const onSignal = (name: string) => (name !== 'SIGINT' || chat.terminal.isTaken) && chat.leave(ExitCode.interrupted);
+  const onSignal = (name: string) => (name !== 'SIGINT' || terminal.isTaken) && chat.leave(ExitCode.interrupted);
   for (const name of SIGNALS) process.on(name, onSignal);
-  let disconnect: (() => void) | undefined;
   try {
-    chat.terminal.take();
+    terminal.take();
     await nextTurn();
     await nextTurn();
-    disconnect = await chat.connect();
-    await nextTurn();
-    await open(chat, config, flags);
+    await connect(chat, await host.api(), config, flags);
+    await greet(chat, config, flags);
     const exitCode = await chat.left;
     sayGoodbye(chat);
     setTimeout(() => process.exit(exitCode), PATIENCE_MS).unref();
     return exitCode;
   } finally {
-    disconnect?.();
     chat.leave(ExitCode.failed);
-    chat.terminal.release();
+    terminal.release();
     for (const name of SIGNALS) process.off(name, onSignal);
   }
 }
 
-async function open(chat: Chat, config: Config, flags: ChatFlags): Promise<void> {
-  const {profile} = chat.api;
-  chat.session = await openOrSetUp(chat, config, flags);
-  await chat.refreshFacts();
-  chat.composer.complete();
-
-  const [{bannerLines}, {randomTip}] = await Promise.all([import('../render/banner.ts'), import('./tips.ts')]);
-  const {model, provider, cwd, toolsets, context_window: contextWindow} = chat.session;
-  const skills = chat.commands.filter(({kind}) => kind === 'skill').map(({name}) => name);
-  const compact = flags.compact || flags.quiet || profile.get(chatSettings.compact);
-  const tip = randomTip(chat.commands, config.commandIDs);
-  const info = {model, provider, cwd, toolsets, contextWindow, skills, compact, tip, profile: profile.name};
-  chat.transcript.block(bannerLines({...info, version: config.version}, chat.theme, chat.terminal.width + 1));
+/** The session closes with the runtime, when the command ends. */
+async function connect({listeners, screen, conversation}: Chat, api: PluginApi, config: Config, flags: ChatFlags) {
+  const client = api.connect({source: 'cli', abilities: TERMINAL_CLIENT, ...listeners});
+  const slash = await api.service('slash-state');
   await nextTurn();
-
-  await chat.transcript.loadMarkdown();
-  if (flags.resume !== undefined) await (await import('./actions.ts')).perform(chat, {name: 'recap', args: ''});
-  await chat.api.emit('on_chat_start', {chat: controlsOf(chat)});
-  chat.turns.open();
+  const instructions = flags.resume === undefined ? await slash.defaultPersonality() : undefined;
+  const open = () => openSession(client, flags, {source: 'cli', instructions});
+  const session = await openOrSetUp(open, screen.terminal, config, api.profile);
+  await conversation.connect({api, session, backgroundTasks: slash.background});
 }
 
-async function openOrSetUp(chat: Chat, config: Config, flags: ChatFlags): Promise<SessionState> {
-  const {profile} = chat.api;
-  const instructions = flags.resume === undefined ? await chat.state?.defaultPersonality() : undefined;
-  const client = chat.api.connect({source: 'cli', defaults: {interactive: true}, ask: () => new Promise(() => {})});
-  const open = async () => (await openSession(client, flags, {source: 'cli', instructions})).state;
+/** Hands the terminal to `trust` or `setup` when the session needs that first. */
+async function openOrSetUp(open: () => Promise<SessionHandle>, terminal: Terminal, config: Config, profile: Profile) {
   const attempt = () =>
     open().catch(async (error: unknown) => {
       if (errorCode(error) !== 'project_not_trusted') throw error;
-      await chat.terminal.lend(() => config.runCommand('trust'));
+      await terminal.lend(() => config.runCommand('trust'));
       return open();
     });
   try {
@@ -79,30 +66,50 @@ async function openOrSetUp(chat: Chat, config: Config, flags: ChatFlags): Promis
   } catch (error) {
     if (!NEEDS_SETUP.includes(errorCode(error) ?? '') || !config.findCommand('setup')) throw error;
   }
-  await chat.terminal.lend(() => config.runCommand('setup', ['--from-chat']));
+  await terminal.lend(() => config.runCommand('setup', ['--from-chat']));
   profile.reload();
   return attempt();
 }
 
-function controlsOf(chat: Chat): ChatControls {
+async function greet(chat: Chat, config: Config, flags: ChatFlags): Promise<void> {
+  const {screen, transcript, conversation} = chat;
+  const {api, session, commands} = conversation;
+  const {profile} = api;
+  chat.composer.complete();
+
+  const [{bannerLines}, {randomTip}] = await Promise.all([import('../render/banner.ts'), import('./tips.ts')]);
+  const {model, provider, cwd, toolsets, context_window: contextWindow} = session.state;
+  const skills = commands.filter(({kind}) => kind === 'skill').map(({name}) => name);
+  const compact = flags.compact || flags.quiet || profile.get(chatSettings.compact);
+  const tip = randomTip(commands, config.commandIDs);
+  const info = {model, provider, cwd, toolsets, contextWindow, skills, compact, tip, profile: profile.name};
+  transcript.block(bannerLines({...info, version: config.version}, screen.theme, screen.terminal.width + 1));
+  await nextTurn();
+
+  await transcript.loadMarkdown();
+  if (flags.resume !== undefined) await chat.perform({name: 'recap', args: ''});
+  await api.emit('on_chat_start', {chat: pluginControls(chat)});
+  chat.open();
+}
+
+function pluginControls({keyboard, composer, turns, conversation, pluginLines, attempt}: Chat): ChatControls {
   return {
-    bindKey: (name, handler) => void chat.keyboard.bindings.set(name.toLowerCase(), handler),
-    insert: (text) => void chat.attempt(() => chat.composer.draft.insert(text)),
-    beforeCaret: () => chat.composer.draft.beforeCaret,
-    submit: (text) => chat.turns.enqueue({text, images: []}),
-    showLine: (id, text) =>
-      void chat.attempt(() => (text ? chat.pluginLines.set(id, text) : chat.pluginLines.delete(id))),
-    sessionId: () => chat.session?.session_id ?? '',
+    bindKey: (name, handler) => void keyboard.bindings.set(name.toLowerCase(), handler),
+    insert: (text) => void attempt(() => composer.draft.insert(text)),
+    beforeCaret: () => composer.draft.beforeCaret,
+    submit: (text) => turns.enqueue({text, images: []}),
+    showLine: (id, text) => void attempt(() => (text ? pluginLines.set(id, text) : pluginLines.delete(id))),
+    sessionId: () => conversation.session.id,
   };
 }
 
-function sayGoodbye(chat: Chat): void {
-  const {transcript, theme, session, turns, composer, api} = chat;
+function sayGoodbye({transcript, screen: {theme}, conversation, questions, turns, composer}: Chat): void {
+  const {api, session} = conversation;
   transcript.endStream();
-  chat.questions.clear();
+  questions.clear();
   for (const {text} of [...turns.queue, composer.take()]) if (text) transcript.aside(`Not sent: ${text}`);
-  const id = session?.session_id ?? '';
   const profile = api.profile.name === 'default' ? '' : ` -p ${api.profile.name}`;
-  const resume = api.session(id)?.messages().length ? [theme.dim(inert(`To go on: hermes${profile} -r ${id}`))] : [];
+  const hint = theme.dim(inert(`To go on: hermes${profile} -r ${session.id}`));
+  const resume = api.session(session.id)?.messages().length ? [hint] : [];
   transcript.block([theme.paint('ui_accent', theme.branding.goodbye), ...resume]);
 }

@@ -1,11 +1,12 @@
 import {inert, type Message} from 'hermes/kit';
 import {describeError, shorten} from 'hermes/shared';
 import {imageBadges} from '../input/composer.ts';
+import {diffLines} from '../render/diff.ts';
 import type {MarkdownStream} from '../render/markdown.ts';
 import {PACER_TICK_MS, Pacer} from '../render/pacer.ts';
 import {pastToolLine} from '../render/tool-line.ts';
 import {hang, stripAnsi, wrap} from '../render/wrap.ts';
-import type {Chat} from './chat.ts';
+import type {Screen} from '../terminal/screen.ts';
 
 type Voice = 'answer' | 'reasoning';
 
@@ -13,7 +14,7 @@ const LONGEST_ECHO = 2000;
 
 /** Everything that goes into the scrollback, with a blank line between things of different kinds. */
 export class Transcript {
-  readonly #chat: Chat;
+  readonly #screen: Screen;
   readonly #pacer = new Pacer();
   #Markdown: typeof MarkdownStream | undefined;
   #stream: {voice: Voice; markdown: MarkdownStream} | undefined;
@@ -24,8 +25,8 @@ export class Transcript {
   /** What is streaming and not final yet, as of the last tick. */
   pending: string[] = [];
 
-  constructor(chat: Chat) {
-    this.#chat = chat;
+  constructor(screen: Screen) {
+    this.#screen = screen;
   }
 
   /** A repaint follows within a tick. */
@@ -43,13 +44,13 @@ export class Transcript {
     if (lines.length === 0) return;
     this.#render();
     const joins = kind !== undefined && kind === this.#lastKind;
-    this.#chat.terminal.print([...this.#pacer.flush(), ...(joins ? [] : ['']), ...lines]);
+    this.#screen.terminal.print([...this.#pacer.flush(), ...(joins ? [] : ['']), ...lines]);
     this.#lastKind = kind;
   }
 
   /** Plain text. A long row of a listing folds under its last column. */
   text(text: string): void {
-    const {width} = this.#chat.terminal;
+    const {width} = this.#screen.terminal;
     const rows = inert(text)
       .split('\n')
       .flatMap((line) => {
@@ -59,15 +60,24 @@ export class Transcript {
     this.block(rows, 'reply');
   }
 
+  diff(diff: string): void {
+    const {theme, terminal} = this.#screen;
+    this.block(diffLines(diff, theme, terminal.width + 1));
+  }
+
   /** A quiet remark on what came just before. */
   aside(text: string): void {
-    this.block(wrap(this.#chat.theme.dim(inert(text)), this.#chat.terminal.width), this.#lastKind ?? 'aside');
+    this.block(wrap(this.#screen.theme.dim(inert(text)), this.#screen.terminal.width), this.#lastKind ?? 'aside');
   }
 
   notice(level: 'info' | 'warning', text: string): void {
-    const {theme, terminal} = this.#chat;
+    const {theme, terminal} = this.#screen;
     const mark = level === 'warning' ? theme.paint('ui_warn', '! ') : theme.dim('· ');
     this.block(hang(mark, inert(text), terminal.width), 'notice');
+  }
+
+  warnings(texts: readonly string[]): void {
+    for (const text of texts) this.notice('warning', text);
   }
 
   error(error: unknown): void {
@@ -76,14 +86,14 @@ export class Transcript {
   }
 
   failure(message: string, suggestion: string | null): void {
-    const {theme, terminal} = this.#chat;
+    const {theme, terminal} = this.#screen;
     const text = theme.paint('ui_error', inert(message)) + (suggestion ? `\n${inert(suggestion)}` : '');
     this.block(hang(theme.paint('ui_error', '✗ '), text, terminal.width), 'reply');
   }
 
   /** What the user sent. Short replies follow without a gap. */
   echo(text: string, notes = ''): void {
-    const {theme, terminal} = this.#chat;
+    const {theme, terminal} = this.#screen;
     const symbol = theme.paint('ui_accent', `${theme.branding.prompt_symbol.trim()} `);
     const words = theme.bold(inert(shorten(text, LONGEST_ECHO)));
     this.block(hang(symbol, `${words}${notes && ` ${theme.paint('ui_label', inert(notes))}`}`, terminal.width));
@@ -96,7 +106,7 @@ export class Transcript {
   }
 
   replay(messages: readonly Message[]): void {
-    const {theme, terminal} = this.#chat;
+    const {theme, terminal} = this.#screen;
     for (const message of messages) {
       if (message.role === 'user') this.echo(message.content, imageBadges(message.images ?? []));
       if (message.role !== 'assistant') continue;
@@ -112,7 +122,7 @@ export class Transcript {
       const markdown = delta.trim() ? this.#newMarkdown() : undefined;
       if (!markdown) return;
       this.endStream();
-      this.block([voice === 'answer' ? this.#answerLabel : this.#chat.theme.dim('Thinking')]);
+      this.block([voice === 'answer' ? this.#answerLabel : this.#screen.theme.dim('Thinking')]);
       this.#stream = {voice, markdown};
     }
     this.#unrendered += delta;
@@ -124,7 +134,7 @@ export class Transcript {
     const stream = this.#stream;
     if (!stream) return false;
     this.#render();
-    this.#chat.terminal.print([...this.#pacer.flush(), ...this.#inVoice(stream.markdown.end())]);
+    this.#screen.terminal.print([...this.#pacer.flush(), ...this.#inVoice(stream.markdown.end())]);
     clearTimeout(this.#tick);
     this.#stream = this.#tick = this.#lastKind = undefined;
     this.pending = [];
@@ -139,24 +149,24 @@ export class Transcript {
 
   readonly #release = (): void => {
     this.#render();
-    this.#chat.terminal.print(this.#pacer.tick());
+    this.#screen.terminal.print(this.#pacer.tick());
     const isBehind = this.#pacer.size > 0;
     this.pending = isBehind ? [] : this.#inVoice(this.#stream?.markdown.pending() ?? []);
     this.#tick = isBehind ? setTimeout(this.#release, PACER_TICK_MS) : undefined;
-    this.#chat.terminal.refresh();
+    this.#screen.terminal.refresh();
   };
 
   get #answerLabel(): string {
-    const {theme} = this.#chat;
+    const {theme} = this.#screen;
     return theme.bold(theme.paint('response_border', theme.branding.response_label.trim()));
   }
 
   #inVoice(lines: string[]): string[] {
-    return this.#stream?.voice === 'reasoning' ? lines.map((line) => this.#chat.theme.dim(stripAnsi(line))) : lines;
+    return this.#stream?.voice === 'reasoning' ? lines.map((line) => this.#screen.theme.dim(stripAnsi(line))) : lines;
   }
 
   #newMarkdown(): MarkdownStream | undefined {
-    const {theme, terminal} = this.#chat;
+    const {theme, terminal} = this.#screen;
     return this.#Markdown && new this.#Markdown({theme, width: () => terminal.width + 1});
   }
 }

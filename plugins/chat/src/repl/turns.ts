@@ -1,11 +1,11 @@
-import type {Image, Params, SlashResult} from 'hermes/kit';
+import type {Image, Prompt, SlashResult} from 'hermes/kit';
 import {runShell} from 'hermes/shared';
 import {type Attached, droppedPaths, readMentions} from '../input/attachments.ts';
 import {commandOf, mentionOf} from '../input/completions.ts';
-import {imageBadges} from '../input/composer.ts';
-import {diffLines} from '../render/diff.ts';
-import {TERMINAL_CLIENT} from '../slash/catalog.ts';
-import type {Chat} from './chat.ts';
+import {type Composer, imageBadges} from '../input/composer.ts';
+import type {Terminal} from '../terminal/terminal.ts';
+import type {Conversation} from './conversation.ts';
+import type {Transcript} from './transcript.ts';
 
 export interface Input {
   text: string;
@@ -14,23 +14,37 @@ export interface Input {
   attachments?: Attached['attachments'];
 }
 
-type Prompt = Omit<Params<'prompt.submit'>, 'session_id'>;
+interface Parts {
+  terminal: Pick<Terminal, 'refresh'>;
+  transcript: Transcript;
+  composer: Pick<Composer, 'images' | 'restore'>;
+  conversation: Conversation;
+  /** The user's shell, for `!command`. */
+  shell: string | undefined;
+  perform(action: {name: string; args: string}): Promise<void>;
+  /** Shows a failure of the work, and goes on. */
+  attempt(work: () => unknown): Promise<void>;
+}
 
-/** Takes the user's input to the runtime, in order. */
+/** Takes the user's input to the session, in order. */
 export class Turns {
+  /**
+   * Input that has not been sent. It waits here and not in the session, because the user can take it back, it may be
+   * a command, and the files that it names are read only when its turn comes.
+   */
   readonly queue: Input[] = [];
-  readonly #chat: Chat;
+  readonly #parts: Parts;
   /** Commands under way, and the prompt that we submitted. */
   #jobs = 0;
   #isRunning = false;
-  #isReady = false;
+  #isOpen = false;
   #shell = new AbortController();
   #label: string | undefined;
   startedAt = 0;
   stoppingSince: number | undefined;
 
-  constructor(chat: Chat) {
-    this.#chat = chat;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   get isBusy(): boolean {
@@ -49,8 +63,13 @@ export class Turns {
 
   /** Until now, input has waited. */
   open(): void {
-    this.#isReady = true;
+    this.#isOpen = true;
     this.#next();
+  }
+
+  /** What waits is not sent any more. */
+  close(): void {
+    this.#isOpen = false;
   }
 
   /** Follows the session's runs, which a plugin may start too. */
@@ -61,7 +80,7 @@ export class Turns {
   }
 
   isCommand(text: string): boolean {
-    return /^!\s*\S/.test(text) || commandOf(text, this.#chat.commands) !== undefined;
+    return /^!\s*\S/.test(text) || commandOf(text, this.#parts.conversation.commands) !== undefined;
   }
 
   enqueue(input: Input): void {
@@ -73,7 +92,7 @@ export class Turns {
   start(input: Input): void {
     if (!this.isBusy) this.startedAt = performance.now();
     this.#jobs++;
-    void this.#chat.attempt(async () => {
+    void this.#parts.attempt(async () => {
       try {
         await this.#handle(input);
       } finally {
@@ -84,88 +103,91 @@ export class Turns {
   }
 
   async steer(input: Input): Promise<void> {
+    const {conversation, transcript} = this.#parts;
     const {text, images} = input;
     // Steering carries words only.
     const hasFiles = images.length > 0 || /(^|\s)@\S/.test(text);
-    if (hasFiles || !(await this.#chat.request('session.steer', {text})).accepted) this.enqueue(input);
-    else this.#chat.transcript.echo(text, '(steering)');
+    if (hasFiles || !(await conversation.session.steer(text))) this.enqueue(input);
+    else transcript.echo(text, '(steering)');
   }
 
   async interrupt(): Promise<void> {
     this.stoppingSince ??= performance.now();
     this.#shell.abort();
     this.#shell = new AbortController();
-    await this.#chat.request('session.interrupt', {});
+    await this.#parts.conversation.session.interrupt();
   }
 
   /** Stops the work, and hands what was waiting back to the user. */
   cancel(): Promise<void> {
-    this.#chat.composer.restore(this.queue.splice(0));
+    this.#parts.composer.restore(this.queue.splice(0));
     return this.interrupt();
   }
 
   #next(): void {
-    this.#chat.terminal.refresh();
-    if (this.isBusy || !this.#isReady || this.#chat.isLeaving) return;
+    this.#parts.terminal.refresh();
+    if (this.isBusy || !this.#isOpen) return;
     this.stoppingSince = undefined;
     const input = this.queue.shift();
     if (input) this.start(input);
   }
 
   async #handle(input: Input): Promise<void> {
-    const chat = this.#chat;
+    const {conversation, transcript, composer, shell} = this.#parts;
     const {text, images, attachments} = input;
     this.#label = undefined;
     if (attachments) return this.#submit({text, images, attachments});
-    if (text.startsWith('/') && !this.isCommand(text)) await chat.loadCommands();
+    if (text.startsWith('/') && !this.isCommand(text)) await conversation.loadCommands();
     if (!this.isCommand(text)) return this.#send(input);
 
-    chat.composer.images.unshift(...images);
-    chat.transcript.echo(text);
+    composer.images.unshift(...images);
+    transcript.echo(text);
     this.#label = text;
     if (text.startsWith('!')) {
-      const options = {cwd: chat.cwd, signal: this.#shell.signal, shell: chat.host.env.SHELL || undefined};
-      return chat.transcript.text(await runShell(chat.api, text.slice(1), options));
+      const options = {cwd: conversation.cwd, signal: this.#shell.signal, shell};
+      return transcript.text(await runShell(conversation.api, text.slice(1), options));
     }
-    if (commandOf(text, chat.commands)?.name === 'stop') chat.composer.restore(this.queue.splice(0));
-    await this.#obey(await chat.request('command.dispatch', {text, client: TERMINAL_CLIENT}), input);
+    if (commandOf(text, conversation.commands)?.name === 'stop') composer.restore(this.queue.splice(0));
+    await this.#present(await conversation.command(text), input);
+    if (this.#isOpen) await conversation.refresh();
   }
 
-  async #obey({session_id, text, diff, action, prompt}: SlashResult, typed: Input): Promise<void> {
-    const chat = this.#chat;
-    if (session_id) await chat.switchTo(session_id);
-    if (text) chat.transcript.text(text);
-    if (diff) chat.transcript.block(diffLines(diff, chat.theme, chat.terminal.width + 1));
-    if (action) await (await import('./actions.ts')).perform(chat, action);
-    if (prompt) {
-      // The files come from what the user typed, never from the words that the command adds.
-      const {attachments, images, problems} = readMentions(typed.text, chat.cwd);
-      for (const problem of problems) chat.transcript.notice('warning', problem);
-      images.unshift(...chat.composer.images.splice(0, typed.images.length));
-      this.queue.unshift({text: prompt, images, attachments});
-    }
-    await chat.refreshFacts();
+  async #present({text, diff, action, prompt, ...given}: SlashResult, typed: Input): Promise<void> {
+    const {conversation, transcript, composer, perform} = this.#parts;
+    if (text) transcript.text(text);
+    if (diff) transcript.diff(diff);
+    if (action) await perform(action);
+    if (!prompt) return;
+    // The files come from what the user typed, never from the words that the command adds.
+    const named = readMentions(typed.text, conversation.cwd);
+    transcript.warnings(named.problems);
+    this.queue.unshift({
+      text: prompt,
+      attachments: [...(given.attachments ?? []), ...named.attachments],
+      images: [...(given.images ?? []), ...composer.images.splice(0, typed.images.length), ...named.images],
+    });
   }
 
   #send({text: typed, images: attached}: Input): Promise<void> {
-    const {transcript, cwd} = this.#chat;
+    const {transcript, conversation} = this.#parts;
     // Some terminals type a dropped path instead of pasting it.
     const text = droppedPaths(typed).map(mentionOf).join(' ') || typed;
-    const {attachments, images: named, problems} = readMentions(text, cwd);
+    const {attachments, images: named, problems} = readMentions(text, conversation.cwd);
     const images = [...attached, ...named];
     transcript.echo(text, [...attachments.map(({name}) => `[📎 ${name}]`), imageBadges(images)].join(' ').trim());
-    for (const problem of problems) transcript.notice('warning', problem);
+    transcript.warnings(problems);
     return this.#submit({text, attachments, images});
   }
 
   async #submit(prompt: Prompt): Promise<void> {
+    const {conversation, composer} = this.#parts;
     try {
-      await this.#chat.request('prompt.submit', prompt);
+      await conversation.session.prompt(prompt);
     } catch (error) {
       this.#isRunning = false;
-      this.#chat.composer.restore([prompt]);
+      composer.restore([prompt]);
       throw error;
     }
-    await this.#chat.refreshFacts();
+    if (this.#isOpen) await conversation.refresh();
   }
 }

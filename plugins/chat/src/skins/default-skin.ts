@@ -1,4 +1,16 @@
-import type {SpinnerStyle} from '../render/spinner.ts';
+/** Each code point is a frame. */
+export const SPINNER_FRAMES = {
+  dots: '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏',
+  bounce: '⠁⠂⠄⡀⢀⠠⠐⠈',
+  grow: '▁▂▃▄▅▆▇█▇▆▅▄▃▂',
+  arrows: '←↖↑↗→↘↓↙',
+  star: '✶✷✸✹✺✹✸✷',
+  moon: '🌑🌒🌓🌔🌕🌖🌗🌘',
+  pulse: '◜◠◝◞◡◟',
+  brain: '🧠💭💡✨💫🌟💡💭',
+  sparkle: '⁺˚*✧✦✧*˚',
+};
+type SpinnerStyle = keyof typeof SPINNER_FRAMES;
 
 const words = (text: string) => text.split(' ');
 

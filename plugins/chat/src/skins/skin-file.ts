@@ -2,8 +2,7 @@ import {statSync} from 'node:fs';
 import {inert, readTextIfExists, UsageError} from 'hermes/kit';
 import {errorMessage, formatBytes, isObject, oneLine} from 'hermes/shared';
 import {CORE_SCHEMA, load, mergeTag} from 'js-yaml';
-import {SPINNER_FRAMES} from '../render/spinner.ts';
-import {DEFAULT_SKIN, type Skin} from './default-skin.ts';
+import {DEFAULT_SKIN, type Skin, SPINNER_FRAMES} from './default-skin.ts';
 import {parseStyle} from './style.ts';
 
 const MAX_BYTES = 100_000;

@@ -1,6 +1,5 @@
-import {SPINNER_FRAMES} from '../render/spinner.ts';
 import {brightness, type ColorDepth, type Rgb, toRgb} from './color.ts';
-import type {ColorKey, Skin} from './default-skin.ts';
+import {type ColorKey, type Skin, SPINNER_FRAMES} from './default-skin.ts';
 import {markupLines} from './markup.ts';
 import {ATTRIBUTES, type Painter, painter, parseStyle, type Style} from './style.ts';
 

@@ -6,7 +6,7 @@ import {startRuntime} from '../../../../test/support/runtime.ts';
 import {ROOT, sandbox} from '../../../../test/support/sandbox.ts';
 import register from '../../src/register.ts';
 import {KEYS} from '../../src/repl/help.ts';
-import {TIPS} from '../../src/repl/tip-list.ts';
+import {TIPS} from '../../src/repl/tips.ts';
 import {call, gate, openChat} from './support.ts';
 
 async function open(script, config = {}, options = {}) {
