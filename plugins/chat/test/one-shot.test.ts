@@ -226,6 +226,18 @@ describe('--output-schema', () => {
 });
 
 describe('denials', () => {
+  test('the notice carries the denied call, and --json --quiet tells it on stdout alone', async () => {
+    const box = sandbox();
+    box.write('build/a', '');
+    await box.model([terminal('rm -r build'), 'done']);
+    const {stdout, stderr} = await box.run(['-z', 'clean', '--json', '--quiet']);
+    const lines = jsonLines(stdout).map(({data}) => data);
+    const notice = lines.find(({type, code}) => type === 'notice' && code === 'denied');
+    expect(notice.denial).toMatchObject({tool: 'terminal', allow: ['rm -r build']});
+    expect(lines.at(-1).denied).toEqual([notice.denial]);
+    expect(stderr).toBe('');
+  });
+
   test('with nobody to ask, the model and the user are told, and the --allow that is named works', async () => {
     const box = sandbox();
     box.write('build/a', '');
