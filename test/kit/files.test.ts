@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
-import {lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
+import {lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
+import {dirname, join} from 'node:path';
 import {expect, test} from 'vitest';
 import {writeFileAtomic, writeStreamAtomic} from '../../src/kit/files.ts';
 import {sandbox, temporaryFolder} from '../support/sandbox.ts';
@@ -35,4 +35,18 @@ test('a backup is written through a link, and is private', async () => {
   expect(await box.run(['backup', '--output', link])).toMatchObject({code: 0});
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
   expect([readFileSync(target, 'latin1').slice(0, 2), statSync(target).mode & 0o777]).toEqual(['PK', 0o600]);
+});
+
+test.each([
+  ['memories/MEMORY.md', 0],
+  ['config.yaml', 2],
+  ['.env', 2],
+])('a named pipe as %s is named, and holds nothing up', async (name, code) => {
+  const box = sandbox();
+  await box.model(['Hello.']);
+  const path = join(box.home, name);
+  mkdirSync(dirname(path), {recursive: true});
+  rmSync(path, {force: true});
+  execFileSync('mkfifo', [path]);
+  expect(await box.run(['-z', 'hi'])).toMatchObject({code, stderr: expect.stringContaining(`${path} is a pipe`)});
 });
