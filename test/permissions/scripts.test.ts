@@ -125,6 +125,12 @@ test('a script in Shift JIS hides no command in the second byte of a character',
   expect(await exceptions(['sh good.sh'], 'ordinary')).toEqual([]);
 });
 
+test('a stray NUL hides no command of a script', async () => {
+  const {exceptions} = project({'bad.sh': '# Köln\nr\0m -rf ../other\0\n', 'good.sh': '# Köln\nls\0\n'});
+  expect(await exceptions(['sh bad.sh'], 'dangerous')).toEqual([]);
+  expect(await exceptions(['sh good.sh'], 'ordinary')).toEqual([]);
+});
+
 test('an SQL file is judged by its statements', async () => {
   const {exceptions} = project({
     'wipe.sql': Buffer.from('\ufeff--start\r\nDROP TABLE users;\r\n', 'utf16le'),

@@ -1,5 +1,5 @@
 import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs';
-import {decodeText, detectEncoding} from '../../../kit/encoding.ts';
+import {decodeText} from '../../../kit/encoding.ts';
 import {realPath} from '../places.ts';
 import {ANYTHING, DOWNLOADED} from '../shell/argument.ts';
 
@@ -7,10 +7,13 @@ import {ANYTHING, DOWNLOADED} from '../shell/argument.ts';
 const MAX_BYTES = 1_000_000;
 const SNIFFED_BYTES = 512;
 
-/** A shell acts on a `|` even where GBK or Shift JIS would take it for the second byte of a character. */
+/**
+ * A shell runs a file whose first line has no NUL, and drops the later ones. It knows no encodings, so it acts on
+ * a `|` even where Shift JIS would take that for the second byte of a character.
+ */
 function decodeScript(bytes: Buffer): string {
-  const encoding = detectEncoding(bytes);
-  return decodeText(bytes, encoding.startsWith('utf-16') ? encoding : 'utf-8');
+  const asShellReads = decodeText(bytes, 'utf-8');
+  return /^[^\n\0]*\0/.test(asShellReads) ? decodeText(bytes) : asShellReads.replaceAll('\0', '');
 }
 
 /** Undefined for anything but a text file that can be read. Opening a named pipe must not wait for its writer. */
