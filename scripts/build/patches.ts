@@ -76,7 +76,14 @@ const PATCHES: [file: string, find: RegExp, put: string][] = [
   loadOnCall('jschardet/build/decode.js', './pipeline/to-utf8.js', ['utf7DecodesWithoutError']),
   loadOnCall('jschardet/build/pipeline/markup.js', './byte-decode.js', ['byteDecodeTable', 'decodeSingleByteText']),
   ['jschardet/build/pipeline/markup.js', /const _CP037 = (.*);([\s\S]*)\b_CP037\b/, '$2$1'],
-  // Of the code pages in this file, src/kit/encoding.ts names one.
+  // A pattern with Unicode classes is slow to build, and these serve only texts that have NULs.
+  [
+    'jschardet/build/pipeline/utf1632.js',
+    /const (_RE_\w+) = (\/.*\/u);/g,
+    'let $1_MADE; const $1 = {test: (text) => ($1_MADE ??= $2).test(text)};',
+  ],
+  // src/kit/encoding.ts names none of the encodings in these files, and one of those in the next.
+  ['iconv-lite/encodings/index.js', /require\("\.\/(utf32|utf7|sbcs-data)"\),/g, ''],
   [
     'iconv-lite/encodings/index.js',
     /require\(("\.\/sbcs-data-generated")\)/,
