@@ -1,4 +1,5 @@
 import type {TimeZone} from '../kit/dates.ts';
+import {alignColumns} from '../kit/table.ts';
 import {oneLine} from '../kit/text.ts';
 import type {Image, Message} from '../protocol/messages.ts';
 import type {SessionInfo, StoredEntry} from '../protocol/sessions.ts';
@@ -53,12 +54,12 @@ function publicFields(message: Message): Omit<TranscriptMessage, 'id' | 'created
 
 /** For a terminal. Text is indented, so that none of it can pass for a heading. */
 export function toPlainText(transcript: Transcript, zone: TimeZone): string {
-  const facts = factsOf(transcript, zone).map(([name, value]) => `${name.padEnd(9)}${oneLine(value, 500)}`);
+  const facts = alignColumns(factsOf(transcript, zone).map(([name, value]) => [name, oneLine(value, 500)]));
   const messages = transcript.messages.map((message) => {
     const parts = partsOf(message).join('\n');
     return `${speakerOf(message)}  ${zone.format(message.created_at)}\n${parts.replace(/^(?=.)/gm, '  ')}`;
   });
-  return [facts.join('\n'), ...messages].join('\n\n');
+  return [facts, ...messages].join('\n\n');
 }
 
 /** Text is fenced, so that a viewer neither runs its HTML nor fetches its images. */

@@ -159,7 +159,7 @@ test.each(['SIGTERM', 'SIGKILL'])('a backup that gets %s leaves nothing behind f
   box.put('.env', 'A_KEY=fake');
   truncateSync(box.put('skills/a/large', ''), 8 * 2 ** 20);
 
-  const stopped = await box.run(['backup'], {env: signalAt(box, signal, 'createWriteStream', '/part')});
+  const stopped = await box.run(['backup'], {env: signalAt(box, signal, 'openSync', '.tmp')});
 
   expect(stopped.code).toBe(signal === 'SIGTERM' ? 130 : null);
   expect(readdirSync(box.folder).filter((name) => name.endsWith('.zip'))).toEqual([]);

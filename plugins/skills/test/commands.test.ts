@@ -30,7 +30,7 @@ test('a skill is installed from owner/repo/path, changed, compared, reset, updat
   const skills = (...args) => box.json(['skills', ...args]);
   const install = ['skills', 'install', 'acme/kit/skills/pdf', '--category', 'docs'];
 
-  expect(await box.run(install)).toMatchObject({code: 2, stderr: expect.stringMatching(/old\.txt \(3 bytes.*--yes/s)});
+  expect(await box.run(install)).toMatchObject({code: 2, stderr: expect.stringMatching(/old\.txt \(3 B.*--yes/s)});
   expect(box.exists(file)).toBe(false);
   await box.json([...install, '--yes']);
   expect(JSON.parse(box.read(join(box.home, 'skills/.hub/lock.json')))).toMatchObject({

@@ -68,7 +68,7 @@ describe.each(ENGINES)('on %s', (engine) => {
     expect(groups.at(-2).diagnostics).toMatchObject([
       {
         severity: 'warning',
-        detail: expect.stringMatching(/^It was due \d{4}-\d\d-\d\d.*, 1h ago\.$/),
+        detail: expect.stringMatching(/^It was due \d{4}-\d\d-\d\d.*, 1h 3\dm ago\.$/),
         actions: [{label: `hermes kanban edit ${groups.at(-2).task_id} --due 'in 1 week'`}],
       },
     ]);

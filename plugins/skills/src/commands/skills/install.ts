@@ -1,6 +1,6 @@
 import {Args, Flags} from '@oclif/core';
 import {confirm, withSpinner} from 'hermes/kit';
-import {oneLine, plural} from 'hermes/shared';
+import {formatBytes, oneLine} from 'hermes/shared';
 import {type Fetched, fetchSkill} from '../../hub/fetch.ts';
 import {destinationOf, installSkill, renamed} from '../../hub/install.ts';
 import {checkName} from '../../library/document.ts';
@@ -47,7 +47,7 @@ export default class SkillsInstall extends SkillsCommand {
     this.note(`${meta.name}: ${meta.description}\nFrom: ${identifier}\nTo:   ${destination}`);
     if (meta.variables) this.note(`Asks for: ${meta.variables.map(({name}) => name).join(', ')}`);
     for (const [path, {bytes, mode}] of tree) {
-      this.note(`  ${oneLine(path, 200)} (${plural(bytes.length, 'byte')}${mode & 0o100 ? ', executable' : ''})`);
+      this.note(`  ${oneLine(path, 200)} (${formatBytes(bytes.length)}${mode & 0o100 ? ', executable' : ''})`);
     }
   }
 }
