@@ -85,5 +85,17 @@ export function readCsv(saved: string): {entries: Entry[]; ignored: string[]} {
     }
     return {where: where(row + 1), fields};
   });
+  const last = entries.at(-1);
+  if (last && isTotalRow(last.fields)) {
+    const advice = 'Delete the row or, if it is a task, give it another title.';
+    throw badEntry(last.where, invalid('It looks like the total of the sheet, not a task.', advice));
+  }
   return {entries, ignored: [...ignored]};
+}
+
+function isTotalRow({title = '', ...others}: Record<string, string>): boolean {
+  const cells = Object.values(others);
+  return (
+    /^(grand )?(total|sum)s?:?$/i.test(title) && cells.length > 0 && cells.every((cell) => /^-?[\d.,]+$/.test(cell))
+  );
 }

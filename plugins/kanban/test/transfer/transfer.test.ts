@@ -145,6 +145,12 @@ test.each([
   ['{"title":"A"}\n{"title":"B","comments":[{"body":"x"}]}', /^Line 2: Among the comments: The author is missing/],
 ])('%j is refused', (text, message) => expect(read(text)).rejects.toThrow(message));
 
+test("a sheet's total is not imported as a task", async () => {
+  const sheet = 'title,priority,due\nOne,2,\nTwo,1,\n';
+  await expect(read(`${sheet}Total,3,\n`)).rejects.toThrow(/Row 4.*total of the sheet/);
+  expect(await read(`${sheet}Total,3,2030-01-02\nTotal the bills,3,\n`)).toHaveLength(4);
+});
+
 test('the order of day and month can be given', async () => {
   const [{task}] = await read('title,due\nA,3/4/27 5:30 PM', 'dmy');
   expect(new Date(task.due_at * 1000)).toEqual(new Date(2027, 3, 3, 17, 30));
