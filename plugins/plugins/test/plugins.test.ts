@@ -172,3 +172,14 @@ test('an update goes on to the last plugin when nobody reads its output', async 
   const {stdout} = await box.run(['plugins', 'list']);
   for (const name of names) expect(stdout).toMatch(new RegExp(`\\b${name} .*2\\.0\\.0`));
 });
+
+test("a plugin that takes another's name for a tool is listed as broken, as a run would find it", async () => {
+  const box = sandbox();
+  const tool = `api.registerTool({name: 'twin', description: 'A twin', parameters: {type: 'object'}, run: () => ''});`;
+  addPlugin(box, 'first', `${tool} api.on('doctor', () => {}); api.onClose(() => {});`);
+  addPlugin(box, 'second', tool);
+  const [first, second] = (await box.json(['plugins', 'list'])).plugins.filter(({source}) => source === 'linked');
+  expect(first).toMatchObject({status: 'enabled', problem: null});
+  expect(first.registers).toEqual({tools: ['twin'], events: ['doctor']});
+  expect(second).toMatchObject({status: 'broken', problem: 'the tool "twin" is already registered by first'});
+});
