@@ -3,6 +3,7 @@ import type {Profile} from '../kit/profile.ts';
 import type {ProviderDefinition} from '../kit/providers.ts';
 import {UsageError} from '../protocol/errors.ts';
 import type {ModelAccess} from '../protocol/model.ts';
+import {aliasEntries} from './aliases.ts';
 import {configuredAddress, configuredLimits, configuredProvider} from './configured.ts';
 import {
   describeAddress,
@@ -35,7 +36,14 @@ export function entryProvider(entry: Entry): ProviderDefinition {
 
 /** An open session asks for its key again, and must not pair a new one with the address that the entry once had. */
 function asItIsNow({provider, path}: Entry, profile: Profile): Entry {
-  return providerEntries(profile).find((entry) => entry.provider === provider) ?? {provider, path, fields: {}};
+  const aliases = aliasEntries(profile, (name) => vendorNamed(name) !== undefined);
+  return (
+    [...providerEntries(profile), ...aliases].find((entry) => entry.provider === provider) ?? {
+      provider,
+      path,
+      fields: {},
+    }
+  );
 }
 
 /** An entry's key and headers belong to its own address. */
