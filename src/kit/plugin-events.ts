@@ -1,4 +1,5 @@
 import type {Response} from '../protocol/results.ts';
+import type {EventListener} from './client.ts';
 import type {DoctorEvent} from './contracts/doctor.ts';
 import type {DiagnosticEvent, TaskEvent} from './contracts/kanban.ts';
 import type {VoiceDirection} from './contracts/voice.ts';
@@ -17,6 +18,8 @@ export interface ChatControls {
   /** Shows a line above the prompt, or removes the one with this id. */
   showLine(id: string, text: string | undefined): void;
   sessionId(): string;
+  /** Hears the chat's session and its children, also after a switch of session. Returns a function that stops this. */
+  onEvent(listener: EventListener): () => void;
 }
 
 interface OfSubagent {

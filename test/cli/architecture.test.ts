@@ -108,6 +108,18 @@ const RULES = [
     ],
   },
   {
+    rule: 'every surface goes through the session handle',
+    find: filesWith(
+      /^(plugins|src\/(slash|library|commands))\//,
+      /\.subscribe\(|request\(\s*'(session\.(create|resume|branch)|prompt\.submit|question\.answer)'/,
+    ),
+    allowed: {'plugins/a/src/a.ts': 'await client.session();', 'src/client/a.ts': "request('session.create', {});"},
+    forbidden: [
+      {'plugins/a/src/a.ts': 'api.runtime.subscribe(listener);'},
+      {'src/slash/a.ts': "await runtime.request('session.create', {});"},
+    ],
+  },
+  {
     rule: 'the loop names no vendor',
     find: filesWith(/^src\/agent\//, /openai|anthropic|gemini|ollama/i),
     allowed: {'src/providers/a.ts': 'OpenAI'},

@@ -92,20 +92,20 @@ test("a reply that is asked for again starts afresh, and neither a child's reply
   const {api} = await openVoice({voice: {play_command: 'true'}}, {env: 'MY_API_KEY=fake_secret_value'});
   const said = [];
   let emit;
-  const subscribe = (listener) => {
-    emit = (type, text, session_id = 'own') => listener({type, text, session_id});
+  const onEvent = (listener) => {
+    emit = (type, text, parent_session_id) => listener({type, text, parent_session_id});
     return () => {};
   };
   const synthesize = async (sentence) => ({samples: silence(0), rate: said.push(sentence)});
   const speaker = new ReplySpeaker(
-    {profile: api.profile, mask: api.mask, childEnv: api.childEnv, runtime: {subscribe}},
-    {sessionId: () => 'own', synthesizer: async () => ({synthesize}), onSpeaking() {}},
+    {profile: api.profile, mask: api.mask, childEnv: api.childEnv},
+    {onEvent, synthesizer: async () => ({synthesize}), onSpeaking() {}},
   );
   speaker.turnOn();
   emit('run.start');
   emit('message.delta', 'Void. Also void\n```\n');
   emit('message.reset');
-  emit('message.delta', 'From a child. ', 'child');
+  emit('message.delta', 'From a child. ', 'parent');
   emit('message.delta', 'Kept. It is fake_secret_value');
   emit('message.complete');
   await expect.poll(() => speaker.isSpeaking).toBe(false);

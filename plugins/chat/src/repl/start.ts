@@ -100,6 +100,7 @@ function pluginControls({keyboard, composer, turns, conversation, pluginLines, a
     submit: (text) => turns.enqueue({text, images: []}),
     showLine: (id, text) => void attempt(() => (text ? pluginLines.set(id, text) : pluginLines.delete(id))),
     sessionId: () => conversation.session.id,
+    onEvent: (listener) => conversation.session.on(listener),
   };
 }
 

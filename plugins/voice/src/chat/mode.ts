@@ -37,7 +37,7 @@ export class VoiceMode {
     this.#voice = voice;
     this.#chat = chat;
     this.#replies = new ReplySpeaker(api, {
-      sessionId: () => chat.sessionId(),
+      onEvent: (listener) => chat.onEvent(listener),
       synthesizer: () => this.#listened.then(() => this.#synthesizer()),
       onSpeaking: (isSpeaking) => chat.showLine('speech', isSpeaking ? '♪ Speaking · Esc stops' : undefined),
       onFailure: (error) => this.#giveUpSpeaking(error),

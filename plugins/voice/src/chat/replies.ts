@@ -1,9 +1,8 @@
-import type {PluginApi, RuntimeEvent, Synthesizer} from 'hermes/kit';
+import type {ChatControls, PluginApi, RuntimeEvent, Synthesizer} from 'hermes/kit';
 import {SentenceSplitter} from '../sentences.ts';
 import {Speech} from '../speech.ts';
 
-interface Listener {
-  sessionId(): string;
+interface Listener extends Pick<ChatControls, 'onEvent'> {
   /** Called for each reply, which waits for it. */
   synthesizer(): Promise<Synthesizer>;
   onSpeaking(isSpeaking: boolean): void;
@@ -38,7 +37,7 @@ export class ReplySpeaker {
   turnOn(): void {
     if (this.isOn) return;
     this.#isHushed = true;
-    this.#unsubscribe = this.#api.runtime.subscribe((event) => this.#receive(event));
+    this.#unsubscribe = this.#listener.onEvent((event) => this.#receive(event));
   }
 
   turnOff(): Promise<unknown> {
@@ -62,7 +61,7 @@ export class ReplySpeaker {
   }
 
   #receive(event: RuntimeEvent): void {
-    if (event.session_id !== this.#listener.sessionId()) return;
+    if (event.parent_session_id) return;
     if (event.type === 'run.start') this.#isHushed = false;
     if (this.#isHushed) return;
     if (event.type === 'run.start' || event.type === 'message.reset') this.#stop();
