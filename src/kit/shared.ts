@@ -54,7 +54,6 @@ export {lazy, unlessAborted} from './promises.ts';
 export {canAsk} from './prompts.ts';
 export {smallModelSettings, withGenerate} from './providers.ts';
 export {sweepScratch} from './scratch.ts';
-export type {SlashState} from './services.ts';
 export {defineSettings} from './settings.ts';
 export {
   aboutOf,

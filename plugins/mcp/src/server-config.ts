@@ -1,7 +1,7 @@
 import {closest, type Profile, UsageError} from 'hermes/kit';
 import {isObject} from 'hermes/shared';
 import * as z from 'zod/mini';
-import {keyOf, serverNames} from './settings.ts';
+import {serverConfigKey, serverNames} from './settings.ts';
 
 const word = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
 const words = z.nullish(
@@ -59,7 +59,7 @@ function misspeltLimit(entry: unknown): string | undefined {
 
 export function checkServer(name: string, entry: unknown): ServerConfig {
   const invalid = (problem: string) =>
-    new UsageError('invalid_mcp_server', `${keyOf(name)}: ${problem}`, {
+    new UsageError('invalid_mcp_server', `${serverConfigKey(name)}: ${problem}`, {
       suggestion: 'Correct it with `hermes config edit`.',
     });
   const parsed = schema.safeParse(entry);
@@ -83,4 +83,4 @@ export function requireServer(profile: Profile, name: string): string {
 }
 
 export const readServer = (profile: Profile, name: string) =>
-  checkServer(name, profile.read(keyOf(requireServer(profile, name))));
+  checkServer(name, profile.read(serverConfigKey(requireServer(profile, name))));

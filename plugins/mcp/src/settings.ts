@@ -17,5 +17,5 @@ export function serverNames(profile: Profile): string[] {
   return isObject(servers) ? Object.keys(servers) : [];
 }
 
-export const keyOf = (name: string) => `${mcpSettings.servers.key}.${name.replaceAll('.', '\\.')}`;
+export const serverConfigKey = (name: string) => `${mcpSettings.servers.key}.${name.replaceAll('.', '\\.')}`;
 export const toolsetOf = (name: string) => `mcp-${name.toLowerCase()}`;

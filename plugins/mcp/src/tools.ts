@@ -2,7 +2,7 @@ import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js';
 import {closest, type Image, type ToolDefinition, type ToolOutput, UsageError} from 'hermes/kit';
 import {imageFrom, MAX_IMAGE_BYTES} from 'hermes/shared';
 import type {ServerConfig} from './server-config.ts';
-import {keyOf, toolsetOf} from './settings.ts';
+import {serverConfigKey, toolsetOf} from './settings.ts';
 
 const MAX_NAME = 64;
 
@@ -33,7 +33,7 @@ export function offeredTools({name: server, tools}: ServerConfig, listed: readon
   for (const excluded of exclude.filter((pattern) => !listed.some((tool) => fits(pattern, tool)))) {
     const meant = closest(excluded.replace(`mcp__${server}__`, ''), names);
     if (!meant) continue;
-    const message = `${keyOf(server)}: tools.exclude has "${excluded}", which is none of its tools. Did you mean ${meant}?`;
+    const message = `${serverConfigKey(server)}: tools.exclude has "${excluded}", which is none of its tools. Did you mean ${meant}?`;
     throw new UsageError('invalid_mcp_server', message, {suggestion: 'Correct it with `hermes config edit`.'});
   }
   return offered;

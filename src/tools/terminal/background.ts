@@ -9,7 +9,7 @@ import {MASK_MARGIN} from '../masking.ts';
 import type {Backend} from './backends/backend.ts';
 import {plain} from './output.ts';
 import {obstacleNote, runOn} from './shell.ts';
-import {type Job, stateOf} from './state.ts';
+import {type Job, terminalState} from './state.ts';
 
 const KEPT_CHARACTERS = 1_000_000;
 const MAX_RUNNING = 32;
@@ -124,7 +124,7 @@ class BackgroundProcess implements Job {
 }
 
 export async function startBackground(start: Start, context: ToolContext): Promise<string> {
-  const {processes} = await stateOf(context);
+  const {processes} = await terminalState(context);
   const own = [...processes].filter(([, {sessionId}]) => sessionId === context.session.session_id);
   if (own.filter(([, {isRunning}]) => isRunning).length >= MAX_RUNNING) {
     throw new HermesError('too_many', `${MAX_RUNNING} processes are running already. Kill one first.`);

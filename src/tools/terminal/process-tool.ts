@@ -3,7 +3,7 @@ import type {ToolContext} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import type {Effect} from '../../protocol/permissions.ts';
 import {terminalSettings} from './settings.ts';
-import {stateOf} from './state.ts';
+import {terminalState} from './state.ts';
 
 export interface ProcessArgs {
   action: 'list' | 'poll' | 'read' | 'log' | 'wait' | 'write' | 'submit' | 'close' | 'kill';
@@ -19,7 +19,7 @@ const REPLY_MS = 200;
 
 async function ownProcesses(context: ToolContext) {
   return new Map(
-    [...(await stateOf(context)).processes].filter(([, {sessionId}]) => sessionId === context.session.session_id),
+    [...(await terminalState(context)).processes].filter(([, {sessionId}]) => sessionId === context.session.session_id),
   );
 }
 

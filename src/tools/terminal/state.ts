@@ -59,4 +59,4 @@ export class TerminalState {
   }
 }
 
-export const stateOf = (machine: Pick<ToolContext, 'service'>) => machine.service('terminal-state');
+export const terminalState = (machine: Pick<ToolContext, 'service'>) => machine.service('terminal-state');

@@ -2,7 +2,7 @@ import type {ToolContext} from '../../kit/tools.ts';
 import {HermesError} from '../../protocol/errors.ts';
 import {backendName} from './backends/index.ts';
 import {runShell} from './shell.ts';
-import {stateOf} from './state.ts';
+import {terminalState} from './state.ts';
 
 const ATTEMPTS = 3;
 const ANSWER_SECONDS = 120;
@@ -15,7 +15,7 @@ export async function sudoPassword(context: ToolContext): Promise<string | undef
   const {session, profile, cwd, signal} = context;
   const stored = profile.env('SUDO_PASSWORD');
   if (backendName(context) !== 'local' || !(stored || session.interactive)) return undefined;
-  const {sudoPasswords} = await stateOf(context);
+  const {sudoPasswords} = await terminalState(context);
   const known = sudoPasswords.get(session.session_id);
   if (known !== undefined) return known;
 

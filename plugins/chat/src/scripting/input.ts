@@ -31,7 +31,7 @@ function readFlagFile(flag: string, path: string): Buffer {
   return bytes.subarray(0, size);
 }
 
-function textOf(bytes: Buffer, what: string): string {
+function decodeInput(bytes: Buffer, what: string): string {
   const text = decodeText(bytes);
   if (text.includes('\0')) throw new UsageError('binary_input', `${what} is binary data, not text.`);
   return text.replace(/\r\n?/g, '\n').trimEnd();
@@ -47,7 +47,8 @@ function readImage(path: string): Image {
 export async function readPrompt(flags: ChatFlags, signal: AbortSignal): Promise<Prompt> {
   const file = flags['query-file'];
   const images = (flags.image ?? []).map(readImage);
-  const given = file && file !== '-' ? textOf(readFlagFile('--query-file', file), `--query-file ${file}`) : flags.query;
+  const given =
+    file && file !== '-' ? decodeInput(readFlagFile('--query-file', file), `--query-file ${file}`) : flags.query;
   const usesStdin = file === '-' || (!flags['no-stdin'] && isStdinConnected());
 
   let piped = '';
@@ -57,7 +58,7 @@ export async function readPrompt(flags: ChatFlags, signal: AbortSignal): Promise
     const bytes = await readStdin(signal, wayOut);
     const image = checkedImage(bytes, 'The image on stdin');
     if (image) images.push(image);
-    else piped = textOf(bytes, 'The input on stdin');
+    else piped = decodeInput(bytes, 'The input on stdin');
     isStdinEmpty = !image && piped === '';
   }
 
@@ -74,7 +75,7 @@ export async function readPrompt(flags: ChatFlags, signal: AbortSignal): Promise
 }
 
 export function readOutputSchema(path: string): JsonSchema {
-  const text = textOf(readFlagFile('--output-schema', path), `--output-schema ${path}`);
+  const text = decodeInput(readFlagFile('--output-schema', path), `--output-schema ${path}`);
   let schema: unknown;
   try {
     schema = JSON.parse(text);

@@ -90,7 +90,7 @@ export function entryAt(entries: Entries, path: string): Entry {
   return bare(isUnknown(entryAt(entries, dirname(path))) ? 'ignored' : 'absent');
 }
 
-/** Those of `later` that tell something new. They never replace what is held, nor deny that something existed. */
+/** The entries of `later` that add information. None replaces saved content, or marks a known path as missing. */
 export function newsIn(entries: Entries, later: Iterable<[string, Entry]>): Entries {
   const isNews = ([path, entry]: [string, Entry]) =>
     entry.kind === 'absent' ? !entries.has(path) : isUnknown(entryAt(entries, path));

@@ -6,7 +6,7 @@ import type {Entry} from './entries.ts';
 import {GitIndex} from './git-index.ts';
 
 /** Empty for anything but a small file that can be read; a FIFO would block for ever. */
-export function textOf(path: string): string {
+export function readOrEmpty(path: string): string {
   try {
     return (statSync(path, {throwIfNoEntry: false})?.isFile() && readSmallText(path)) || '';
   } catch {
@@ -25,8 +25,8 @@ export class Repository {
 
   constructor(top: string) {
     this.top = top;
-    this.#gitFolder = resolve(top, /^gitdir: (.+)/.exec(textOf(join(top, '.git')))?.[1] ?? '.git');
-    this.sharedFolder = resolve(this.#gitFolder, textOf(join(this.#gitFolder, 'commondir')).trim());
+    this.#gitFolder = resolve(top, /^gitdir: (.+)/.exec(readOrEmpty(join(top, '.git')))?.[1] ?? '.git');
+    this.sharedFolder = resolve(this.#gitFolder, readOrEmpty(join(this.#gitFolder, 'commondir')).trim());
   }
 
   static around(folder: string): Repository | undefined {
@@ -35,7 +35,7 @@ export class Repository {
   }
 
   get usesSha256(): boolean {
-    return /^\s*objectformat\s*=\s*sha256/im.test(textOf(join(this.sharedFolder, 'config')));
+    return /^\s*objectformat\s*=\s*sha256/im.test(readOrEmpty(join(this.sharedFolder, 'config')));
   }
 
   /** An absolute path as git spells it. */

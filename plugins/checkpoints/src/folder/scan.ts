@@ -20,7 +20,7 @@ import {
 } from './entries.ts';
 import {IgnoreRules} from './ignore-rules.ts';
 import {namesIn, readable} from './names.ts';
-import {Repository, textOf} from './repository.ts';
+import {Repository, readOrEmpty} from './repository.ts';
 
 /** A package manager or an interpreter makes these again. */
 const REMADE = 'node_modules/\n.venv/\n__pycache__/';
@@ -217,11 +217,11 @@ export class Scanner {
   #filterIn(folder: string, outer: Filter, has: (name: string) => boolean): Filter {
     const filter = has('.git') ? this.#filterAtTop(folder, new Repository(readable(folder))) : outer;
     if (!has('.gitignore')) return filter;
-    return {...filter, rules: new IgnoreRules(folder, textOf(join(readable(folder), '.gitignore')), filter.rules)};
+    return {...filter, rules: new IgnoreRules(folder, readOrEmpty(join(readable(folder), '.gitignore')), filter.rules)};
   }
 
   #filterAtTop(top: string, repository?: Repository): Filter {
-    const local = repository ? textOf(join(repository.sharedFolder, 'info', 'exclude')) : '';
+    const local = repository ? readOrEmpty(join(repository.sharedFolder, 'info', 'exclude')) : '';
     return {rules: new IgnoreRules(top, [REMADE, this.#usersRules(), local].join('\n')), repository, obeysGit: true};
   }
 
@@ -242,8 +242,8 @@ export class Scanner {
 
   #usersRules(): string {
     const settings = join(this.#profile.env('XDG_CONFIG_HOME') ?? join(this.#home, '.config'), 'git');
-    const config = `${textOf(join(this.#home, '.gitconfig'))}\n${textOf(join(settings, 'config'))}`;
+    const config = `${readOrEmpty(join(this.#home, '.gitconfig'))}\n${readOrEmpty(join(settings, 'config'))}`;
     const chosen = /^\s*excludesfile\s*=\s*"?(.+?)"?\s*$/im.exec(config)?.[1];
-    return textOf(chosen ? expandHome(chosen, this.#home) : join(settings, 'ignore'));
+    return readOrEmpty(chosen ? expandHome(chosen, this.#home) : join(settings, 'ignore'));
   }
 }

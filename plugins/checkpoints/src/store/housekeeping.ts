@@ -3,7 +3,7 @@ import {dirname, join} from 'node:path';
 import {type Profile, withFileLock} from 'hermes/kit';
 import {errorCode} from 'hermes/shared';
 import {limitsOf} from '../settings.ts';
-import {allStores, keyOf, type Location, locationOf, type Use, useOf} from './location.ts';
+import {allStores, folderHash, type Location, locationOf, type Use, useOf} from './location.ts';
 
 function bytesOnDisk(path: string): number {
   const stats = statSync(path, {throwIfNoEntry: false});
@@ -29,7 +29,7 @@ function lastUseOf({use, folder, firstFormat}: Location): number {
 /** Deletes the stores of other folders that have vanished or are too old, and then the oldest that do not fit. */
 export async function deleteOtherStores(profile: Profile, root: string): Promise<void> {
   const {ageMs, totalBytes} = limitsOf(profile);
-  const own = locationOf(profile, keyOf(root));
+  const own = locationOf(profile, folderHash(root));
   const stores = allStores(profile)
     .filter(({folder}) => folder !== own.folder)
     .map((store) => ({store, used: lastUseOf(store)}));

@@ -8,7 +8,7 @@ const STORE_NAME = /^([0-9a-f]{16})\.(store|git)$/;
 
 const storesIn = (profile: Profile) => join(profile.stateHome, 'checkpoints');
 
-export const keyOf = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16);
+export const folderHash = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16);
 
 /** Where the checkpoints of one working folder are. */
 export function locationOf(profile: Profile, key: string) {

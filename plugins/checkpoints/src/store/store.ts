@@ -21,7 +21,7 @@ import {limitsOf} from '../settings.ts';
 import {FIRST_FORMAT_PACK, importFirstFormat} from './first-format.ts';
 import {GitObjects} from './git-objects.ts';
 import {sizeOfStore} from './housekeeping.ts';
-import {allStores, keyOf, type Location, locationOf, type Use, useOf} from './location.ts';
+import {allStores, folderHash, type Location, locationOf, type Use, useOf} from './location.ts';
 import * as tables from './tables.ts';
 
 export type {CheckpointRow} from './tables.ts';
@@ -58,12 +58,12 @@ export class Store {
   }
 
   static exists({profile}: PluginApi, root: string): boolean {
-    const {database, firstFormat} = locationOf(profile, keyOf(root));
+    const {database, firstFormat} = locationOf(profile, folderHash(root));
     return existsSync(database) || existsSync(firstFormat);
   }
 
   static async open(api: PluginApi, root: string): Promise<Store> {
-    const location = locationOf(api.profile, keyOf(root));
+    const location = locationOf(api.profile, folderHash(root));
     const create = async (db: tables.Database) => {
       for (const statement of tables.CREATE_TABLES.split(';').filter(Boolean)) await sql.raw(statement).execute(db);
       // This file was the last that the first format wrote when it made a store.

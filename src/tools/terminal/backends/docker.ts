@@ -3,7 +3,7 @@ import {runProcess} from '../../../kit/process.ts';
 import {findSystemProgram} from '../../../kit/programs.ts';
 import {oneLine} from '../../../kit/text.ts';
 import {terminalSettings} from '../settings.ts';
-import {stateOf} from '../state.ts';
+import {terminalState} from '../state.ts';
 import {type Backend, type Machine, unavailable} from './backend.ts';
 
 /** One container for each working folder, which it sees at the same path. */
@@ -13,7 +13,7 @@ export async function dockerBackend(machine: Machine, root: string): Promise<Bac
   if (!file) throw unavailable('docker', 'docker is not installed', 'Install Docker, or choose the sandbox back end.');
   const image = machine.profile.get(terminalSettings.dockerImage);
 
-  const container = await (await stateOf(machine)).shared(`docker ${image} ${root}`, async (signal) => {
+  const container = await (await terminalState(machine)).shared(`docker ${image} ${root}`, async (signal) => {
     const name = `hermes-${randomUUID().slice(0, 12)}`;
     const mount = `type=bind,${['source', 'target'].map((key) => `"${key}=${root.replaceAll('"', '""')}"`).join(',')}`;
     // As the user, so that new files in the folder are theirs.

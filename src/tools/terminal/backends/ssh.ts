@@ -6,7 +6,7 @@ import {runProcess} from '../../../kit/process.ts';
 import {findSystemProgram} from '../../../kit/programs.ts';
 import {shellQuote} from '../../../kit/text.ts';
 import {terminalSettings} from '../settings.ts';
-import {stateOf} from '../state.ts';
+import {terminalState} from '../state.ts';
 import {type Backend, type Machine, unavailable} from './backend.ts';
 
 export async function sshBackend(machine: Machine): Promise<Backend> {
@@ -28,7 +28,7 @@ export async function sshBackend(machine: Machine): Promise<Backend> {
   ];
 
   // One shared connection spares each call a handshake. Until it is up, or if it drops, calls make their own.
-  const socket = await (await stateOf(machine)).shared(`ssh ${options} ${host}`, async (signal) => {
+  const socket = await (await terminalState(machine)).shared(`ssh ${options} ${host}`, async (signal) => {
     const folder = mkdtempSync(join(tmpdir(), 'hermes-ssh-'));
     const path = join(folder, 's');
     const master = runProcess(file, ['-M', '-N', '-S', path, '-o', 'ControlPersist=no', ...options, '--', host], {

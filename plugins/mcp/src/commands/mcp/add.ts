@@ -3,7 +3,7 @@ import {UsageError} from 'hermes/kit';
 import {isHermesError} from 'hermes/shared';
 import {McpCommand, nameArg} from '../../mcp-command.ts';
 import {readServer} from '../../server-config.ts';
-import {keyOf, serverNames} from '../../settings.ts';
+import {serverConfigKey, serverNames} from '../../settings.ts';
 
 function pairs(flag: string, given: string[] | undefined, separator: RegExp): Record<string, string> | undefined {
   const entries = given?.map((text) => {
@@ -68,14 +68,14 @@ export default class McpAdd extends McpCommand {
       JSON.stringify(flags.url ? {url: flags.url, headers: pairs('--header', flags.header, /[:=]/)} : local),
     );
     // Saved first, since only the config expands ${NAME}.
-    await profile.set(keyOf(name), entry);
+    await profile.set(serverConfigKey(name), entry);
     try {
       const server = readServer(profile, name);
       const result = flags['no-test'] ? {name, tools: null} : await this.test(server);
       this.log(`Added ${name}.`);
       return result;
     } catch (error) {
-      await profile.unset(keyOf(name));
+      await profile.unset(serverConfigKey(name));
       if (!isHermesError(error)) throw error;
       throw Object.assign(error, {
         suggestion: 'Nothing was added. With --no-test, a server that does not answer is saved anyway.',

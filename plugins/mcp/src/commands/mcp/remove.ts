@@ -1,6 +1,6 @@
 import {McpCommand, nameArg} from '../../mcp-command.ts';
 import {requireServer} from '../../server-config.ts';
-import {keyOf} from '../../settings.ts';
+import {serverConfigKey} from '../../settings.ts';
 
 export default class McpRemove extends McpCommand {
   static override summary = 'Remove a server from the config.';
@@ -9,7 +9,7 @@ export default class McpRemove extends McpCommand {
 
   async run() {
     const {args} = await this.parse(McpRemove);
-    await this.host.profile().unset(keyOf(requireServer(this.host.profile(), args.name)));
+    await this.host.profile().unset(serverConfigKey(requireServer(this.host.profile(), args.name)));
     this.log(`Removed ${args.name}.`);
     return {name: args.name};
   }
