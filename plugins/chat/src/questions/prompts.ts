@@ -1,12 +1,10 @@
 import type {Readable, Writable} from 'node:stream';
 import {input, password, Separator, search, select} from '@inquirer/prompts';
-import {type Choice, inert, type RuntimeEvent} from 'hermes/kit';
+import {type Choice, inert, type QuestionEvent, type RuntimeEvent} from 'hermes/kit';
 import {oneLine, shorten} from 'hermes/shared';
 import {diffLines} from '../render/diff.ts';
 import {hang, wrap} from '../render/wrap.ts';
 import type {Theme} from '../skins/index.ts';
-
-export type Request = RuntimeEvent<`${'approval' | 'clarify' | 'secret' | 'pick' | 'confirm'}.request`>;
 
 export interface Asker {
   theme: Theme;
@@ -23,7 +21,7 @@ const SEARCH_PAST = 10;
 const PAGE_SIZE = 10;
 
 /** What to print before the prompt, where it stays. */
-export function preamble(request: Request, theme: Theme, width: number): string[] {
+export function preamble(request: QuestionEvent, theme: Theme, width: number): string[] {
   const diff = 'diff' in request && request.diff ? diffLines(request.diff, theme, width) : [];
   if (request.type === 'clarify.request') {
     return hang(theme.paint('ui_accent', '? '), theme.bold(inert(request.question)), width);
@@ -40,7 +38,7 @@ export function preamble(request: Request, theme: Theme, width: number): string[
 }
 
 /** Rejects when the question is dismissed. */
-export function prompt(request: Request, asker: Asker): Promise<string> {
+export function prompt(request: QuestionEvent, asker: Asker): Promise<string> {
   const {streams} = asker;
   const theme = asker.theme.inquirerTheme;
   switch (request.type) {

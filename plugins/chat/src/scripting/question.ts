@@ -1,11 +1,11 @@
-import type {SessionHandle} from 'hermes/kit';
-import {preamble, prompt, type Request} from '../questions/prompts.ts';
+import type {QuestionEvent, SessionHandle} from 'hermes/kit';
+import {preamble, prompt} from '../questions/prompts.ts';
 import {loadTheme, type ThemeOptions} from '../skins/index.ts';
 
 export type Look = Pick<ThemeOptions, 'profile' | 'root'>;
 
 /** Puts a question to the person at the terminal. `dismissed` fires when it no longer needs an answer. */
-export async function askQuestion(request: Request, session: SessionHandle, look: Look, dismissed: AbortSignal) {
+export async function askQuestion(request: QuestionEvent, session: SessionHandle, look: Look, dismissed: AbortSignal) {
   if (dismissed.aborted) return null;
   const output = process.stderr;
   const {theme} = loadTheme({...look, stream: output});
