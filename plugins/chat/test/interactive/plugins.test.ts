@@ -77,7 +77,7 @@ test('a price shows in the status bar and the usage file, and a cap holds after 
   chat.type('/new\r');
   await chat.waitFor(/new session/);
   chat.type('spend\r');
-  await chat.waitFor(/✗ .*budget.*⚕ test-model.*\$2\.00/is);
+  await chat.waitFor(/✗ .*budget.*⚕ test-model.*· \$2 ·/is);
   expect(chat.text()).not.toMatch(/not open/);
 
   await box.run(['-z', 'hi', '--usage-file', 'usage.json']);
