@@ -31,6 +31,8 @@ export interface HttpRequest {
 
 const MOST_REDIRECTS = 10;
 
+const ignore = () => {};
+
 /** Sends a request through the user's proxy. The caller checks the status, and reads or destroys the body. */
 export async function httpRequest(address: string | URL, options: HttpRequest): Promise<IncomingMessage> {
   const first = new URL(address);
@@ -129,6 +131,8 @@ async function send(url: URL, token: string | undefined, options: HttpRequest) {
     const outgoing = request(target, {method, signal, agent: agent || false, timeout: silenceMs, ...route}, resolve);
     if (silenceMs)
       outgoing.on('timeout', () => outgoing.destroy(new Error(`it sent nothing for ${silenceMs / 1000} s`)));
+    // When an abort meets the end of a response, Node has just taken its own listener from the kept socket.
+    outgoing.on('socket', (socket) => socket.off('error', ignore).on('error', ignore));
     outgoing.on('error', (cause) => {
       const place = `${label ? `${label} at ` : ''}${url.host}${proxy ? ` through the proxy ${proxy.host}` : ''}`;
       const message = `Cannot reach ${place}: ${errorMessage(cause) || errorCode(cause)}.`;
