@@ -1,4 +1,3 @@
-import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, existsSync, openSync} from 'node:fs';
 import {connect, type Socket} from 'node:net';
@@ -13,7 +12,7 @@ import {
   readTextIfExists,
   withFileLock,
 } from 'hermes/kit';
-import {ProviderError, tail} from 'hermes/shared';
+import {ProviderError, startHermes, tail} from 'hermes/shared';
 import {
   type Answer,
   type DaemonPlace,
@@ -72,18 +71,13 @@ export class Daemon {
       const startedMeanwhile = await this.#connect();
       if (startedMeanwhile) return startedMeanwhile;
       signal.throwIfAborted();
-      const [program, ...args] = this.api.hermesCommand;
       const log = openSync(this.#logPath, 'w', 0o600);
-      const child = spawn(program, [...args, 'local', 'serve', folder, address], {
-        cwd: folder,
-        // With huge pages, glibc fills the model's memory in about half the time.
-        env: {GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1', ...this.api.childEnv()},
-        detached: true,
-        stdio: ['ignore', log, log],
-      });
-      closeSync(log);
-      await once(child, 'spawn');
-      child.unref();
+      // With huge pages, glibc fills the model's memory in about half the time.
+      const env = {GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1', ...this.api.childEnv()};
+      const place = {cwd: folder, env, output: log};
+      const child = await startHermes(this.api.hermesCommand, ['local', 'serve', folder, address], place).finally(() =>
+        closeSync(log),
+      );
       while (child.exitCode === null && child.signalCode === null) {
         const socket = await this.#connect();
         if (socket) return socket;
