@@ -4,20 +4,26 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** After this long, a tool or plugin that ignores the interrupt no longer keeps the process. */
 const PATIENCE_MS = 10_000;
 
+/** Hears the signals that ask a process to stop, in place of dying by them, until the result is called. */
+export function onInterrupt(listener: (signal: NodeJS.Signals) => void): () => void {
+  for (const name of SIGNALS) process.on(name, listener);
+  return () => {
+    for (const name of SIGNALS) process.off(name, listener);
+  };
+}
+
+/** Ends the process unless it ends by itself soon. */
+export function exitIfStuck(exitCode: number): void {
+  setTimeout(() => process.exit(exitCode), PATIENCE_MS).unref();
+}
+
 /** The first signal stops the work in good order; a second one exits at once. */
 export function trapInterrupts(): {signal: AbortSignal; release(): void} {
   const controller = new AbortController();
-  const exit = () => process.exit(ExitCode.interrupted);
-  const interrupt = () => {
-    if (controller.signal.aborted) exit();
+  const release = onInterrupt(() => {
+    if (controller.signal.aborted) process.exit(ExitCode.interrupted);
     controller.abort(new InterruptedError());
-    setTimeout(exit, PATIENCE_MS).unref();
-  };
-  for (const name of SIGNALS) process.on(name, interrupt);
-  return {
-    signal: controller.signal,
-    release() {
-      for (const name of SIGNALS) process.off(name, interrupt);
-    },
-  };
+    exitIfStuck(ExitCode.interrupted);
+  });
+  return {signal: controller.signal, release};
 }

@@ -43,7 +43,7 @@ export {
 export {announceMove, pathMover} from './home-moves.ts';
 export {hostOf} from './host.ts';
 export {imageFrom, MAX_IMAGE_BYTES} from './images.ts';
-export {trapInterrupts} from './interrupts.ts';
+export {exitIfStuck, onInterrupt, trapInterrupts} from './interrupts.ts';
 export {jsonCache, jsonFile, objectOrEmpty} from './json-file.ts';
 export {isAlsoFor} from './local-models.ts';
 export {isObject} from './objects.ts';

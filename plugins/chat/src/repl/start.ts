@@ -1,7 +1,7 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import type {Config} from '@oclif/core';
 import {type ChatControls, type Host, inert, type PluginApi, type Profile, type SessionHandle} from 'hermes/kit';
-import {ExitCode, errorCode} from 'hermes/shared';
+import {ExitCode, errorCode, exitIfStuck, onInterrupt} from 'hermes/shared';
 import type {ChatFlags} from '../flags.ts';
 import {readImageFile} from '../input/attachments.ts';
 import {openSession} from '../open-session.ts';
@@ -10,10 +10,7 @@ import {TERMINAL_CLIENT} from '../slash/catalog.ts';
 import type {Terminal} from '../terminal/terminal.ts';
 import {Chat} from './chat.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const NEEDS_SETUP = ['model_not_configured', 'key_missing'];
-/** After this long, a tool or plugin that will not stop no longer keeps the process. */
-const PATIENCE_MS = 10_000;
 
 /** Runs the chat until the user leaves. Returns the exit code. */
 export async function runChat(host: Host, config: Config, flags: ChatFlags): Promise<number> {
@@ -23,8 +20,9 @@ export async function runChat(host: Host, config: Config, flags: ChatFlags): Pro
   chat.composer.images.push(...images);
   if (flags.verbose) display.toolProgress = 'verbose';
   // While another program has the terminal, Ctrl+C is meant for it.
-  const onSignal = (name: string) => (name !== 'SIGINT' || terminal.isTaken) && chat.leave(ExitCode.interrupted);
-  for (const name of SIGNALS) process.on(name, onSignal);
+  const releaseSignals = onInterrupt(
+    (name) => (name !== 'SIGINT' || terminal.isTaken) && chat.leave(ExitCode.interrupted),
+  );
   try {
     terminal.take();
     await nextTurn();
@@ -33,12 +31,12 @@ export async function runChat(host: Host, config: Config, flags: ChatFlags): Pro
     await greet(chat, config, flags);
     const exitCode = await chat.left;
     sayGoodbye(chat);
-    setTimeout(() => process.exit(exitCode), PATIENCE_MS).unref();
+    exitIfStuck(exitCode);
     return exitCode;
   } finally {
     chat.leave(ExitCode.failed);
     terminal.release();
-    for (const name of SIGNALS) process.off(name, onSignal);
+    releaseSignals();
   }
 }
 
