@@ -5,6 +5,7 @@ import {describe, expect, test} from 'vitest';
 import {canMount} from '../faults/small-disk.ts';
 import {addPlugin} from '../support/plugins.ts';
 import {jsonLines, sandbox} from '../support/sandbox.ts';
+import {openTerminal} from '../support/terminal.ts';
 
 const call = (name, args) => ({calls: [{name, args}]});
 const lastResult = (server) => server.requests.at(-1).body.messages.at(-1).content;
@@ -79,6 +80,11 @@ describe('--ephemeral', () => {
     expect(server.requests.at(-1).raw).toContain('write-commit');
     expect(existsSync(box.home)).toBe(false);
 
+    box.write(join(box.home, 'skills', '.bundled_manifest'), 'write-commit:removed-by-the-user');
+    await box.run(['-z', 'hi', '--ephemeral', ...model]);
+    expect(server.requests.at(-1).raw).toContain('review-changes');
+    expect(server.requests.at(-1).raw).not.toContain('write-commit');
+
     await box.run(['profile', 'create', 'work']);
     const before = stamps(box.home);
     expect((await box.run(['-p', 'work', '-z', 'hi', '--ephemeral', ...model])).code).toBe(0);
@@ -104,6 +110,31 @@ describe('--ephemeral', () => {
     expect((await box.run(['-z', 'hi', '--ephemeral'])).code).toBe(0);
     for (const flags of [['--ephemeral'], []])
       expect(responseIn(await box.run(['-z', 'hi', '--json', ...flags])).error).toMatch(/budget/);
+  });
+
+  test('a chat saves neither its history nor a setting, and its commands work', async () => {
+    const box = sandbox();
+    const server = await box.model([call('kanban_list', {}), call('kanban_create', {title: 'A task'}), 'Hello there.']);
+    await box.run(['kanban', 'create', 'Paint the fence']);
+    const before = stamps(box.home);
+    const chat = openTerminal(box, ['--ephemeral']);
+    await chat.waitFor(/test-model/);
+    for (const [line, shown] of [
+      ['hi', /Hello there/],
+      ['/status', /unsaved_.*3 model calls/s],
+      ['/skin mono', /writes nothing in the home/],
+      ['/new', /Started a new session/],
+    ]) {
+      chat.type(`${line}\r`);
+      await chat.waitFor(shown);
+    }
+    chat.type('/quit\r');
+    expect(await chat.exited).toBe(0);
+    expect(server.requests.at(-1).toolResults).toEqual([
+      expect.stringContaining('Paint the fence'),
+      expect.stringContaining('writes nothing in the home'),
+    ]);
+    expect(stamps(box.home)).toEqual(before);
   });
 
   test('refuses a temporary folder that others can open', async () => {

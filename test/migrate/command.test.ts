@@ -78,7 +78,10 @@ test('an import that is killed leaves whole sessions, and the next one finishes 
 test("config check takes no key of Hermes Agent's for a slip", async () => {
   const box = sandbox();
   box.configure({tts: {mistral: {model: 'my-own'}}, terminal: {timeuot: 5}});
-  expect((await box.json(['config', 'check'])).warnings).toEqual([expect.stringContaining('terminal.timeuot')]);
+  expect((await box.json(['config', 'check'])).warnings).toEqual([
+    expect.stringContaining('terminal.timeuot'),
+    expect.stringContaining('No model is configured'),
+  ]);
 });
 
 test.each([

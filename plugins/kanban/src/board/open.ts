@@ -61,6 +61,9 @@ export async function openBoard(
   if (mustExist && location.engine === 'sqlite' && ![address, join(folder, 'board.json')].some(existsSync)) {
     throw unknownBoard(slug);
   }
+  if (profile.ephemeral && location.engine === 'sqlite' && !existsSync(address)) {
+    throw new HermesError('unknown_board', 'There is no board yet, and this run writes nothing in the home.');
+  }
   const engine = await openEngine(host, location);
   try {
     const format = await checkedFormat(engine.db, engine.label);

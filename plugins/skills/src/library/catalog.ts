@@ -6,6 +6,7 @@ import {settings} from '../settings.ts';
 import type {Metadata} from './document.ts';
 import {IndexCache} from './index-cache.ts';
 import type {Library} from './library.ts';
+import {readManifest} from './records.ts';
 import {type Found, scanFolder} from './scan.ts';
 
 type Place = 'home' | 'external' | 'project';
@@ -49,8 +50,8 @@ function rootsOf({profile, root, shipped}: Library, cwd: string | undefined, pro
     if (existsSync(folder)) roots.push({folder, place: 'external'});
     else problems.push(`Skipped ${folder}: skills.external_dirs names it, but it does not exist.`);
   }
-  // An ephemeral run cannot copy the shipped skills into a new home, so it reads the originals.
-  if (profile.ephemeral && !existsSync(root)) roots.push({folder: shipped, place: 'external'});
+  // An ephemeral run cannot copy the shipped skills into the home, so it reads the originals.
+  if (profile.ephemeral) roots.push({folder: shipped, place: 'external'});
   if (cwd) roots.push(...projectRoots(cwd));
   return roots.filter(({folder}, index) => roots.findIndex((other) => other.folder === folder) === index);
 }
@@ -87,6 +88,8 @@ export async function scanCatalog(library: Library, cwd?: string, problems: stri
       }
       const key = meta.name.toLowerCase();
       const first = skills.get(key);
+      // An original gives way to the home's copy, and stays away if the user has removed that.
+      if (root === library.shipped && (first || readManifest(library).has(meta.name))) return;
       const isUnsupported = meta.platforms && !meta.platforms.some(isThisPlatform);
       const off = disabled.has(key) ? 'disabled' : isUnsupported ? 'unsupported' : undefined;
       if (!first) skills.set(key, {name: meta.name, path, folder, file, stats, meta, place, off});
