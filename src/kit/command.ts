@@ -21,7 +21,6 @@ export abstract class HermesCommand extends Command {
     set: Flags.string({
       summary: 'Override a setting for this run. Repeatable.',
       helpValue: 'KEY=VALUE',
-      multiple: true,
       helpGroup: 'GLOBAL',
     }),
     'trust-project': Flags.boolean({summary: 'Trust the project, for this run.', helpGroup: 'GLOBAL'}),

@@ -198,6 +198,12 @@ describe('--set', () => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
   });
 
+  test('is not blamed for a missing argument', async () => {
+    const {stderr} = await sandbox().run(['config', 'get']);
+    expect(stderr).toContain('Missing 1 required arg');
+    expect(stderr).not.toContain('--set');
+  });
+
   test('the model needs approval to use it, even with a harmless command', async () => {
     const box = sandbox();
     const commands = [
