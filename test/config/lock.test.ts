@@ -28,9 +28,10 @@ test('holders take turns, and a failure releases the lock', async () => {
 test('a lock holds while its process lives, even paused for hours, and is taken over once that is killed', async () => {
   const path = join(temporaryFolder(), 'file');
   const contents = `import {withFileLock} from './src/kit/lock.ts';
-    withFileLock(process.argv[1], () => new Promise(() => { console.log('held'); setInterval(() => {}, 1000); }));`;
-  const {outputFiles} = buildSync({stdin: {contents, resolveDir: ROOT}, bundle: true, platform: 'node', write: false});
-  const holder = spawn(process.execPath, ['-e', outputFiles[0].text, path]);
+    withFileLock(process.argv[2], () => new Promise(() => { console.log('held'); setInterval(() => {}, 1000); }));`;
+  const outfile = join(temporaryFolder(), 'holder.cjs');
+  buildSync({stdin: {contents, resolveDir: ROOT}, bundle: true, platform: 'node', outfile});
+  const holder = spawn(process.execPath, [outfile, path]);
   onTestFinished(() => void holder.kill('SIGKILL'));
   await once(holder.stdout, 'data');
   holder.kill('SIGSTOP');
