@@ -1,8 +1,8 @@
+import {spawnSync} from 'node:child_process';
 import {
   chmodSync,
   closeSync,
-  constants,
-  copyFileSync,
+  existsSync,
   mkdtempSync,
   openSync,
   readSync,
@@ -73,14 +73,13 @@ async function copyConsistently(path: string, copy: string): Promise<void> {
   });
 }
 
+/** Another process copies, since closing the file here would drop the locks of this process's own connections. */
 function copyIfExists(from: string, to: string): void {
   rmSync(to, {force: true});
-  try {
-    copyFileSync(from, to, constants.COPYFILE_FICLONE);
-    chmodSync(to, 0o600);
-  } catch (error) {
-    if (errorCode(error) !== 'ENOENT') throw error;
-  }
+  if (!existsSync(from)) return;
+  const {status, stderr, error} = spawnSync('cp', [from, to], {encoding: 'utf8'});
+  if (status === 0) chmodSync(to, 0o600);
+  else if (existsSync(from)) throw error ?? new Error(stderr.trim());
 }
 
 /** A write-ahead log only grows until its header changes. Without one, the main file must not change at all. */

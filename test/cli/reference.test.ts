@@ -5,9 +5,9 @@ import {commands} from './manifests.ts';
 
 const INTRODUCTION = `# Commands
 
-Every command also takes \`--json\`, \`--profile\` and \`--verbose\`, and \`--help\` explains its flags. This page is generated: \`npm test -- test/cli/reference --update\`.
+Every command also takes \`--json\`, \`--profile\`, \`--set\`, \`--trust-project\` and \`--verbose\`, and \`--help\` explains its flags. This page is generated: \`npm test -- test/cli/reference --update\`.
 `;
-const COMMON_FLAGS = ['json', 'profile', 'trust-project', 'verbose'];
+const COMMON_FLAGS = ['json', 'profile', 'set', 'trust-project', 'verbose'];
 
 const cell = (text) => text.replaceAll('|', '\\|').replaceAll('<%= config.bin %>', 'hermes');
 
