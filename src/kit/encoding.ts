@@ -1,3 +1,4 @@
+import {isAscii} from 'node:buffer';
 import iconv from 'iconv-lite';
 import {chardet} from 'jschardet';
 
@@ -26,8 +27,10 @@ export function detectEncoding(bytes: Uint8Array): string {
 }
 
 /** The text of a file however it was saved, without a byte order mark. Line endings are left as they are. */
-export function decodeText(bytes: Uint8Array, encoding = detectEncoding(bytes)): string {
-  return iconv.decode(bytes, encoding);
+export function decodeText(bytes: Uint8Array, encoding?: string): string {
+  // Starting the detector takes 3 ms, which every run would spend on a config that needs none.
+  if (!encoding && isAscii(bytes) && !bytes.includes(0)) return Buffer.from(bytes).toString();
+  return iconv.decode(bytes, encoding ?? detectEncoding(bytes));
 }
 
 /** The same, for a text that arrives in pieces. */
