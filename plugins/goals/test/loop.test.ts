@@ -73,7 +73,7 @@ test('a bad goal line changes nothing', async () => {
   const {session, status} = await setUp([]);
   await expect(session.slash('/goal fix --verify npm test')).rejects.toThrow('in quotes');
   await expect(session.slash('/goal fix --max-turns 0')).rejects.toThrow('above zero');
-  await expect(session.slash('/goal fix --verify "ls"', 'gateway')).rejects.toThrow('only in the terminal');
+  await expect(session.slash('/goal fix --verify "ls"', 'gateway')).rejects.toThrow('only in the chat');
   expect(await status()).toContain('There is no goal');
   expect((await session.slash('/goal fix', 'gateway')).prompt).toBe('fix');
 });

@@ -102,7 +102,7 @@ test('the hub hears nothing until the user agrees', async () => {
 test.each([
   ['an unknown architecture', {model_type: 'mamba'}, {}, /architecture is mamba, and only llama and smollm3/],
   ['scaled rotary positions', {rope_scaling: {factor: 8}}, {}, /rope_scaling in its config.json/],
-  ['too little memory', {num_hidden_layers: 1e8}, {}, /needs [\d.]+ GB of memory, and this machine has [\d.]+ GB/],
+  ['too little memory', {num_hidden_layers: 1e8}, {}, /needs [\d.]+ TB of memory, and this machine has [\d.]+ GB/],
   ['too little disk', {}, {'model-2.safetensors': {claimedBytes: 1e15}}, /needs 1 PB of disk, and .* is free/],
   ['no chat template', {}, {'tokenizer_config.json': '{}'}, /no chat template/],
   ['a damaged config', {}, {'config.json': '<html>'}, /config.json is not JSON/],
