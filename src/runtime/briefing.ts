@@ -1,4 +1,4 @@
-import {fileBlock, listingBlock} from '../agent/small/prompt.ts';
+import {fileBlock} from '../agent/small/prompt.ts';
 import type {ToolDefinition} from '../kit/tools.ts';
 import {openEntry} from '../tools/file/open-entry.ts';
 import {glance} from '../tools/small/glance.ts';
@@ -33,7 +33,7 @@ export async function gatherBriefing(run: RunScope, prompt: string): Promise<{li
     const text = await peek(run, reader('file'), {path});
     if (text !== undefined && files.push(fileBlock(path, text)) === MOST_FILES) break;
   }
-  return {listing: listing === undefined ? '' : listingBlock(listing), files: files.join('\n\n')};
+  return {listing: listing ?? '', files: files.join('\n\n')};
 }
 
 /** Words that look like a path in the folder, or are the name of one of its listed files. */

@@ -1,4 +1,4 @@
-import {briefed, exampleTurns} from '../agent/small/prompt.ts';
+import {briefed, exampleTurns, listingBlock, OVERVIEW_EXAMPLE, overviewBlock} from '../agent/small/prompt.ts';
 import {steer} from '../agent/small/steering.ts';
 import {type Need, parseNeed, triageRequest} from '../agent/small/triage.ts';
 import type {Message} from '../protocol/messages.ts';
@@ -25,7 +25,8 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
   const prompt = session.entries.findLast((entry) => entry.kind === 'prompt')?.text ?? '';
   const need = tools.length > 0 ? await triage(run, prompt) : 'talk';
   if (need !== 'talk') {
-    const {listing, files} = await gatherBriefing(run, prompt);
+    const {listing: paths, files} = await gatherBriefing(run, prompt);
+    const listing = paths && (need === 'list' ? overviewBlock : listingBlock)(paths);
     const earlier = [...briefingsByMessage(session.entries)].filter(([message]) =>
       session.messages().includes(message),
     );
@@ -37,9 +38,9 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
     });
   }
   const start = session.entries.length;
-  // A newcomer's first question need not wait for tools and examples to be read, when the listing answers it.
+  // A newcomer's first question need not wait for the tools and their examples to be read, when the listing answers it.
   const isBare = need === 'list' && session.messages().length === 1;
-  const examples = isBare ? [] : exampleTurns(tools);
+  const examples = isBare ? OVERVIEW_EXAMPLE : exampleTurns(tools);
   // All that differs between sessions follows the examples, so that the same saved state serves every folder.
   const fixedLength = prefix.sections[0]?.length ?? 0;
   const standing = prefix.system.slice(fixedLength).trim();

@@ -32,7 +32,14 @@ test('a question about the folder is answered from its listing, without a call',
   await box.run(['-c', '-z', 'And now?']);
   expect(turns()[0].body.tools).toBeUndefined();
   expect(choices()[1]).toBe('none');
-  expect(lastPrompt()).toMatch(/a\.txt\nnode_modules\/\nsrc\/b\.js\n/);
+  expect(lastPrompt()).toContain('a.txt\nnode_modules/\nsrc/\n');
+});
+
+test('work gets the paths in subfolders too, except those of dependencies', async () => {
+  const {box, lastPrompt} = await user('work', [shell('true'), 'Done.']);
+  for (const path of ['a.txt', 'src/b.js', 'node_modules/left-pad/index.js']) box.write(path, 'content');
+  await box.run(['-z', 'Tidy up']);
+  expect(lastPrompt()).toContain('a.txt\nnode_modules/\nsrc/b.js\n');
 });
 
 test('the listing of a full folder stops at forty paths, and says how many more there are', async () => {

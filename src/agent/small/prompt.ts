@@ -14,6 +14,16 @@ export const briefed = (briefing: string, request: string) =>
 
 export const listingBlock = (listing: string) => `Files in this folder:\n${listing}`;
 
+/** For a question about the folder itself, only its own entries. */
+export const overviewBlock = (listing: string) =>
+  listingBlock([...new Set(listing.split('\n').map((path) => path.replace(/\/.*/, '/')))].join('\n'));
+
+/** Without an example, a small model invents a description of each file. */
+export const OVERVIEW_EXAMPLE: Message[] = [
+  {role: 'user', content: briefed(listingBlock('app/\nnotes.txt\nphotos/\nrun.sh\n.config/'), 'What do we have here?')},
+  {role: 'assistant', content: 'This folder holds app/, notes.txt, photos/, run.sh and .config/.'},
+];
+
 export const fileBlock = (path: string, text: string) => `Content of ${path}:\n${text}`;
 
 interface Example {

@@ -10,13 +10,14 @@ export type Need = (typeof NEEDS)[number];
 const SYSTEM = `Sort each message with one word.
 talk: small talk, general knowledge, or about this conversation.
 list: asks only which files are in the folder.
-work: needs to read, search, run or change anything on this computer.`;
+work: about this project, or needs to count, read, search, run or change anything on this computer.`;
 
 const SORTED: [string, Need][] = [
   ['Good evening!', 'talk'],
   ['Which files do we have here?', 'list'],
   ['Where is the cache size set?', 'work'],
   ['What is a mutex?', 'talk'],
+  ['What does this code do?', 'work'],
   ['Now do the same for the other one.', 'work'],
   ['Who wrote todo.md?', 'work'],
 ];

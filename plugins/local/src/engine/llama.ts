@@ -90,6 +90,7 @@ export interface ChatOptions extends Sampling {
   maxTokens: number;
   repeatPenalty: false;
   signal: AbortSignal;
+  stopOnAbortSignal: true;
   onResponseChunk(chunk: {type: 'segment' | undefined; text: string; tokens: Token[]}): void;
 }
 

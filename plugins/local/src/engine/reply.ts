@@ -138,15 +138,20 @@ export class Reply {
   async #pass(sequence: Sequence, limits: Pick<ChatOptions, 'maxTokens'> & Partial<ChatOptions>) {
     const {signal, onEvent} = this.options;
     const chat = new this.engine.library.LlamaChat({contextSequence: sequence, chatWrapper: this.#wrapper});
+    const looping = new AbortController();
     let reasoning = '';
+    let written = '';
     try {
       const response = await chat.generateResponse(this.#history, {
         ...this.#sampling,
         ...limits,
         // A penalty on repeats would corrupt the paths and code that an agent has to copy.
         repeatPenalty: false,
-        signal,
+        signal: AbortSignal.any([signal, looping.signal]),
+        stopOnAbortSignal: true,
         onResponseChunk: ({type, text, tokens}) => {
+          written += text;
+          if (this.request.guidance && isLooping(written)) looping.abort();
           if (type === 'segment') {
             reasoning += text;
             this.#usage.reasoningTokens += tokens.length;
@@ -154,8 +159,10 @@ export class Reply {
           if (text) onEvent({type: type === 'segment' ? 'reasoning' : 'text', text});
         },
       });
+      signal.throwIfAborted();
+      const isCutOff = looping.signal.aborted || response.metadata.stopReason === 'maxTokens';
       const message = {role: 'assistant' as const, content: response.response, ...(reasoning && {reasoning})};
-      return {response, message, finish: response.metadata.stopReason === 'maxTokens' ? 'length' : 'stop'} as const;
+      return {response, message, finish: isCutOff ? 'length' : 'stop'} as const;
     } finally {
       chat.dispose();
     }
