@@ -38,7 +38,7 @@ export function describeRestore({restored, removed, unsaved}: Restored, undo: st
   return `Restored ${plural(restored.length, 'file')} and removed ${removed.length}. To undo this: ${undo}${left}`;
 }
 
-/** For example, "Changed a.js, added b.md, deleted c.txt. To undo: /rollback 1". */
+/** For example, "Changed a.js, added b.md, deleted c.txt. To undo: /rollback 3f9a1c07be". */
 export function describeChanges(root: string, changes: Change[], undo: string): string {
   const namesOf = (some: Change[]) => listOf(some.map(({path}) => nameIn(root, path)));
   const verbOf = ({before, after}: Change) =>

@@ -78,7 +78,7 @@ export class TurnWatcher {
     const changes = await checkpoint.changes(this.#named);
     if (changes.length > 0) {
       const command = restoreCommand(this.#api.profile, id);
-      const undo = isSessionsFolder && session.interactive ? `/rollback 1, or ${command}` : command;
+      const undo = isSessionsFolder && session.interactive ? `/rollback ${id}` : command;
       const where = isSessionsFolder ? '' : `In ${checkpoint.root}: `;
       const text = where + describeChanges(checkpoint.root, changes, undo);
       session.notice('info', 'files_changed', this.#api.mask(text));

@@ -113,15 +113,17 @@ test.each([
   expect(await box.json(['checkpoints', 'restore', '1'])).toEqual({restored: [], removed});
 });
 
-test('the chat says what a turn changed, whatever the model claims, and /rollback 1 undoes it', async () => {
+test('the chat says what a turn changed, whatever the model claims, and how to undo it', async () => {
   const box = sandbox();
   box.write('draft.md', 'mine');
   await box.model([shell('rm draft.md'), 'I wrote report.md.']);
   const terminal = openTerminal(box, ['--compact']);
   await terminal.waitFor(/Hermes.*⚕/s);
   terminal.type('\x1b[200~Write a report\x1b[201~\r');
-  await terminal.waitFor(/I wrote report\.md\..*Deleted draft\.md\. To undo: \/rollback 1/s);
-  terminal.type('\x1b[200~/rollback 1\x1b[201~\r');
+  await terminal.waitFor(/I wrote report\.md\..*Deleted draft\.md\. To undo: \/rollback \w{10}/s);
+  const [{id}] = (await box.json(['checkpoints', 'list'])).checkpoints;
+  await terminal.waitFor(`To undo: /rollback ${id}`);
+  terminal.type(`\x1b[200~/rollback ${id}\x1b[201~\r`);
   await terminal.waitFor('Restored 1 file');
   expect(box.read('draft.md')).toBe('mine');
 });
