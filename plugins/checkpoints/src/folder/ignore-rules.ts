@@ -79,10 +79,11 @@ export class IgnoreRules {
   ignores(path: string, isFolder: boolean): boolean {
     // Git matches bytes, so that `?` is only half of an `é`.
     const bytes = bytesOf(path);
-    return this.#ignores(bytes, bytes.slice(bytes.lastIndexOf('/') + 1), isFolder);
+    return this.ignoresBytes(bytes, bytes.slice(bytes.lastIndexOf('/') + 1), isFolder);
   }
 
-  #ignores(path: string, name: string, isFolder: boolean): boolean {
+  /** The same for a path and its last name that are spelt as bytes already, as ASCII is. */
+  ignoresBytes(path: string, name: string, isFolder: boolean): boolean {
     const way = this.#anyPath ? path.slice(this.#start) : '';
     const rule =
       (this.#anyName?.test(name) || this.#anyPath?.test(way)) &&
@@ -90,6 +91,6 @@ export class IgnoreRules {
         ({pattern, isAnchored, isForFolders}) => (isFolder || !isForFolders) && pattern.test(isAnchored ? way : name),
       );
     if (rule) return !rule.isException;
-    return this.#outer ? this.#outer.#ignores(path, name, isFolder) : false;
+    return this.#outer ? this.#outer.ignoresBytes(path, name, isFolder) : false;
   }
 }

@@ -83,9 +83,9 @@ function entryOf(stats: Stats, maxFileBytes: number, now: number): Entry {
   return stats.isSymbolicLink() ? {kind: 'link', mode: 0, size, stamp} : bare('ignored');
 }
 
-function look(path: string, maxFileBytes: number, now = Date.now()): Entry {
+function look(path: string, maxFileBytes: number, now = Date.now(), isAscii = false): Entry {
   try {
-    return entryOf(lstatSync(onDisk(path)), maxFileBytes, now);
+    return entryOf(lstatSync(isAscii ? path : onDisk(path)), maxFileBytes, now);
   } catch (error) {
     return bare(['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '') ? 'absent' : 'unsaved');
   }
@@ -187,12 +187,16 @@ export class Scanner {
     const files: {name: string; path: string; entry: Entry}[] = [];
     const folders: {path: string; entry: Entry; isIgnored: boolean}[] = [];
     const now = Date.now();
+    // Asked once for the folder, this spares each file two searches of its path.
+    const isAscii = !/[\u0080-\uffff]/.test(folder + names.join(''));
     for (const name of names) {
       const path = `${folder}/${name}`;
-      const entry = look(path, walk.maxFileBytes, now);
+      const entry = look(path, walk.maxFileBytes, now, isAscii);
       if (entry.kind === 'absent') continue;
       const isFolder = entry.kind === 'folder';
-      const isIgnored = filter.isIgnored || filter.rules.ignores(path, isFolder);
+      const isIgnored =
+        filter.isIgnored ||
+        (isAscii ? filter.rules.ignoresBytes(path, name, isFolder) : filter.rules.ignores(path, isFolder));
       const isLeftOut =
         name === '.git' || (isFolder && this.#ours.includes(path)) || (isIgnored && !filter.repository?.tracks(path));
       if (isLeftOut) entries.set(path, bare('ignored'));

@@ -36,6 +36,8 @@ export class GitObjects {
    * They are copies, so `git gc` or a deleted `.git` takes nothing away. Returns each copied file's blob.
    */
   async copyFrom(repository: Repository, files: [string, Entry][], signal?: AbortSignal): Promise<Map<Entry, string>> {
+    // Git lists these on another core while its index is matched here.
+    const listing = this.#unfilteredFiles(repository, signal).catch(() => new Set<string>());
     const indexed = files.flatMap(([path, entry]) => {
       const blob = repository.blobOf(path, entry);
       return blob ? [{way: repository.wayTo(path), entry, blob}] : [];
@@ -49,7 +51,7 @@ export class GitObjects {
     const runs = [
       this.run(['pack-objects', '-q', '--window=0', '--compression=1', 'objects/pack/pack'], options),
       this.run(['cat-file', '--batch-check=%(objectsize)', '--buffer'], options),
-      this.#unfilteredFiles(repository, signal),
+      listing,
     ] as const;
     // When one fails, no other may go on writing in the store.
     await Promise.allSettled(runs);
