@@ -33,16 +33,20 @@ export class GitObjects {
 
   /**
    * Copies the blobs that the user's repository has of these files, which is much faster than reading each of them.
-   * They are copies, so `git gc` or a deleted `.git` takes nothing away. Returns each copied file's blob.
+   * They are copies, so `git gc` or a deleted `.git` takes nothing away. Returns each copied file with its blob.
    */
-  async copyFrom(repository: Repository, files: [string, Entry][], signal?: AbortSignal): Promise<Map<Entry, string>> {
+  async copyFrom(
+    repository: Repository,
+    files: [string, Entry][],
+    signal?: AbortSignal,
+  ): Promise<{entry: Entry; blob: string}[]> {
     // Git lists these on another core while its index is matched here.
-    const listing = this.#unfilteredFiles(repository, signal).catch(() => new Set<string>());
+    const listing = this.#filteredFiles(repository, signal).catch(() => undefined);
     const indexed = files.flatMap(([path, entry]) => {
       const blob = repository.blobOf(path, entry);
       return blob ? [{way: repository.wayTo(path), entry, blob}] : [];
     });
-    if (indexed.length === 0) return new Map();
+    if (indexed.length === 0) return [];
     for (const name of ['objects/pack', 'refs']) mkdirSync(join(this.#folder, name), {recursive: true});
     writeFileSync(join(this.#folder, 'HEAD'), 'ref: refs/heads/none\n');
 
@@ -55,11 +59,11 @@ export class GitObjects {
     ] as const;
     // When one fails, no other may go on writing in the store.
     await Promise.allSettled(runs);
-    const [, report, unfiltered] = await Promise.all(runs);
+    const [, report, filtered] = await Promise.all(runs);
+    if (!filtered) return [];
     // A blob is the file's exact bytes unless git converted them, and converting line endings changes the size.
     const sizes = report.toString().split('\n');
-    const exact = indexed.filter(({way, entry}, index) => sizes[index] === String(entry.size) && unfiltered.has(way));
-    return new Map(exact.map(({entry, blob}) => [entry, blob]));
+    return indexed.filter(({way, entry}, index) => sizes[index] === String(entry.size) && !filtered.has(way));
   }
 
   async read(blobs: string[]): Promise<Map<string, Buffer>> {
@@ -76,8 +80,8 @@ export class GitObjects {
     return contents;
   }
 
-  async #unfilteredFiles({top}: Repository, signal?: AbortSignal): Promise<Set<string>> {
-    const args = ['ls-files', '-z', ':(attr:!filter !ident !working-tree-encoding)'];
+  async #filteredFiles({top}: Repository, signal?: AbortSignal): Promise<Set<string>> {
+    const args = ['ls-files', '-z', ':(exclude,attr:!filter !ident !working-tree-encoding)'];
     return new Set((await this.#git(args, top, {signal})).toString('latin1').split('\0').map(pathFrom));
   }
 

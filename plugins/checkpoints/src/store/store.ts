@@ -287,7 +287,10 @@ export class Store {
     const copied = await this.#objects(pack)
       .copyFrom(repository, files, signal)
       .catch(() => []);
-    for (const [entry, blob] of copied) Object.assign(entry, {blob, pack});
+    for (const {entry, blob} of copied) {
+      entry.blob = blob;
+      entry.pack = pack;
+    }
   }
 
   async #read(entries: Entry[]): Promise<Map<string, Buffer>> {
