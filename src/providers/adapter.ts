@@ -11,7 +11,17 @@ export interface Target {
   /** Ask for the quicker tier, where the dialect has one. */
   fast?: boolean;
   /** Optional parts of a request to leave out. */
-  refused?: readonly ('cache' | 'cap' | 'images' | 'replay' | 'summary' | 'temperature' | 'template' | 'tool_choice')[];
+  refused?: readonly (
+    | 'cache'
+    | 'call_schema'
+    | 'cap'
+    | 'images'
+    | 'replay'
+    | 'summary'
+    | 'temperature'
+    | 'template'
+    | 'tool_choice'
+  )[];
   /** The JSON of a response schema that the server could not enforce. */
   refusedSchema?: string;
 }

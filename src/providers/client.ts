@@ -93,13 +93,15 @@ export async function createClient(
       let hasStreamed = false;
       const onEvent: GenerateOptions['onEvent'] = (event) => {
         hasStreamed = true;
-        options.onEvent(event);
+        // A forced call arrives as JSON text, which is not for the user.
+        if (event.type !== 'text' || !request.guidance?.mustCall) options.onEvent(event);
       };
       let emit = limitText(onEvent);
       const reader = adapter.reader((event) => emit(event));
       try {
         const {draft, limits} = await attempt(body, reader, options);
         const meant = asMeant(draft, request, options.onEvent);
+        if (request.guidance?.mustCall && meant.content) options.onEvent({type: 'text', text: meant.content});
         const reply = {...completeReply(meant, request, target), ...(limits.length > 0 && {limits})};
         if (learned.fast && !target.fast) {
           options.onEvent({

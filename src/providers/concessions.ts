@@ -51,6 +51,7 @@ export function* concessions({code, detail}: Refusal, request: ModelRequest, tar
   if (target.fast && /service.tier|\bspeed\b|fast.mode/i.test(detail)) yield lasting({fast: false});
   if (/reasoning.summar/i.test(detail)) yield without('summary');
   if (/stream_options|include_usage/.test(detail)) yield withDialect({noStreamOptions: true});
+  if (request.guidance?.mustCall && /response.format|schema|grammar/i.test(detail)) yield without('call_schema');
   if (/tool.choice/i.test(detail)) yield without('tool_choice');
   if (request.guidance && /temperature/i.test(detail)) yield without('temperature');
   if (/chat_template_kwargs/.test(detail)) yield without('template');

@@ -1,4 +1,4 @@
-import type {ToolSpec} from '../protocol/messages.ts';
+import type {JsonSchema, ToolSpec} from '../protocol/messages.ts';
 import type {ModelRequest} from '../protocol/model.ts';
 import type {Target} from './adapter.ts';
 
@@ -22,4 +22,18 @@ export function guided({tools, guidance}: ModelRequest, {endpoint, refused}: Tar
     maxTokens: Math.min(guidance.maxTokens, endpoint.maxTokens ?? guidance.maxTokens),
     sampling: refused?.includes('temperature') ? {} : {temperature: 0},
   };
+}
+
+/**
+ * The shape of a reply that must be a call, written as JSON. Ollama ignores `tool_choice`, and llama.cpp lets
+ * the model invent an answer before its call, but both hold a reply to a schema.
+ */
+export function forcedCallSchema(request: ModelRequest, target: Target): JsonSchema | undefined {
+  if (!request.guidance?.mustCall || target.refused?.includes('call_schema')) return undefined;
+  const anyOf = guided(request, target).tools.map(({name, parameters}) => ({
+    type: 'object',
+    properties: {name: {const: name}, arguments: parameters},
+    required: ['name', 'arguments'],
+  }));
+  return anyOf.length > 0 ? {anyOf} : undefined;
 }

@@ -60,6 +60,16 @@ function withWrittenCall(draft: Draft, request: ModelRequest): Draft {
   return {...draft, content: isFenced ? '' : before, calls, finish: 'tool_calls', replay: undefined};
 }
 
+/** A reply that had to be a call, and is nothing but one in JSON. */
+function asForcedCall(draft: Draft, {guidance}: ModelRequest): Draft | undefined {
+  const value = guidance?.mustCall && draft.calls.length === 0 ? parseJson(draft.content) : undefined;
+  if (!isObject(value) || !isObject(value.arguments)) return undefined;
+  const name = guidance?.callable.find((callable) => callable === value.name);
+  if (!name) return undefined;
+  const calls = [{id: '', name, arguments: JSON.stringify(value.arguments)}];
+  return {...draft, content: '', calls, finish: 'tool_calls', replay: undefined};
+}
+
 /**
  * What becomes of a call that a model writes as text. The last two hold until the model has made a real call,
  * and so shown that it can: an `expected` one runs, and an `unexpected` one stays text, with a notice.
@@ -70,6 +80,8 @@ export type WrittenCalls = 'run' | 'text' | 'expected' | 'unexpected';
 export function writtenCallReader(initial: WrittenCalls, model: string) {
   let mode = initial;
   return (draft: Draft, request: ModelRequest, onEvent: GenerateOptions['onEvent']): Draft => {
+    const forced = asForcedCall(draft, request);
+    if (forced) return forced;
     if (draft.calls.length > 0 && mode !== 'run') mode = 'text';
     if (mode === 'text') return draft;
     const meant = withWrittenCall(draft, request);

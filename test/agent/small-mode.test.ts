@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {sandbox} from '../support/sandbox.ts';
+import {jsonLines, sandbox} from '../support/sandbox.ts';
 
 const call = (name, args) => ({calls: [{name, args}]});
 const shell = (command) => call('terminal', {command});
@@ -14,7 +14,13 @@ async function user(need, script, config = {}) {
   });
   const turns = () => server.requests.filter((request) => !isTriage(request));
   const lastPrompt = (index = 0) => turns()[index].body.messages.findLast(({role}) => role === 'user').content;
-  return {box, server, turns, lastPrompt, choices: () => turns().map(({body}) => body.tool_choice ?? 'auto')};
+  return {
+    box,
+    server,
+    turns,
+    lastPrompt,
+    choices: () => turns().map(({body}) => body.tool_choice ?? (body.response_format ? 'required' : 'auto')),
+  };
 }
 
 test('small talk forces no call, and shows no files', async () => {
@@ -62,6 +68,13 @@ test('work starts with a call, at temperature 0, with four tools and only their 
     write_file: ['path', 'content'],
     patch: ['path', 'old_string', 'new_string'],
   });
+});
+
+test('a forced call that the server gives as JSON runs, and is not shown as an answer', async () => {
+  const {box} = await user('work', ['{"name": "terminal", "arguments": {"command": "touch made"}}', 'Done.']);
+  const {stdout} = await box.run(['-z', 'Make it', '--json']);
+  const shown = jsonLines(stdout).filter(({data}) => data.type === 'message.delta');
+  expect([box.exists('made'), shown.map(({data}) => data.text).join('')]).toEqual([true, 'Done.']);
 });
 
 test('the step after each of the first two errors must be a call', async () => {

@@ -61,8 +61,8 @@ describe.each(['custom', 'anthropic'])(`the installed command with ${LIVE_MODEL}
   test('reads a file with a tool and reports what only the file says', async () => {
     const {box, ask} = user();
     box.write('notes.txt', 'The door code is 7319.\n');
-    const {ok, calls, message} = await ask('Read the file in this folder, and tell me the door code.');
-    expect(calls[0]).toMatchObject({status: 'ok'});
+    const {ok, calls, message} = await ask('Use the read_file tool to read the file notes.txt. What is the code?');
+    expect(calls[0]).toMatchObject({name: 'read_file', status: 'ok'});
     expect({ok, message}).toEqual({ok: true, message: expect.stringContaining('7319')});
   });
 

@@ -15,7 +15,11 @@ test('model.small holds for a server of your own, which is then asked not to thi
 test.each([
   [
     'chat_completions',
-    {max_tokens: 200, tool_choice: 'required', chat_template_kwargs: {enable_thinking: false}},
+    {
+      max_tokens: 200,
+      response_format: {json_schema: {schema: {anyOf: [{properties: {name: {const: TOOL.name}}}]}}},
+      chat_template_kwargs: {enable_thinking: false},
+    },
     'none',
   ],
   ['anthropic_messages', {max_tokens: 200, tool_choice: {type: 'any'}}, {type: 'none'}],
@@ -38,6 +42,20 @@ test.each(['tool_choice', 'chat_template_kwargs', 'temperature', 'max_tokens'])(
     expect((await ask(guided())).text).toBe('Hi');
   },
 );
+
+test('a forced call that comes as JSON is a call, also after a real one', async () => {
+  const written = '{"name": "terminal", "arguments": {}}';
+  const {ask} = await scripted([{calls: [{name: 'terminal', args: {}}]}, written, written], {small: true});
+  await ask(guided({callable: ['terminal']}));
+  expect((await ask(guided({callable: ['terminal'], mustCall: true}))).finish).toBe('tool_calls');
+  expect((await ask(guided({callable: ['terminal']}))).finish).toBe('stop');
+});
+
+test('a server that refuses the schema of a forced call is asked with tool_choice', async () => {
+  const {ask, bodies} = await scripted(({body}) => (body.response_format ? refusal(400, 'No response_format') : 'Hi'));
+  expect((await ask(guided({callable: ['terminal'], mustCall: true}))).text).toBe('Hi');
+  expect(bodies()[1].tool_choice).toBe('required');
+});
 
 test('a written call runs only for a tool that may be called', async () => {
   const {ask} = await scripted(() => '{"name": "terminal", "arguments": {}}', {small: true});

@@ -7,7 +7,7 @@ import type {
 import type {AssistantMessage, Image, Message} from '../../protocol/messages.ts';
 import type {ModelRequest} from '../../protocol/model.ts';
 import type {Target} from '../adapter.ts';
-import {guided} from '../guidance.ts';
+import {forcedCallSchema, guided} from '../guidance.ts';
 import {enforcedSchema, imagesOf, isOwn, replayOf, visibleMessages, wireId, wireName} from '../history.ts';
 import type {Effort} from '../settings.ts';
 import type {ChatReplay} from './reader.ts';
@@ -30,7 +30,8 @@ export function chatBody(request: ModelRequest, target: Target): ChatBody {
   const {model, endpoint, refused} = target;
   const {dialect} = endpoint;
   const {tools: offered, toolChoice, maxTokens, sampling} = guided(request, target);
-  const schema = enforcedSchema(request, target);
+  const callSchema = forcedCallSchema(request, target);
+  const schema = callSchema ?? enforcedSchema(request, target);
   const tools = offered.map(({name, description, parameters}) => ({
     type: 'function' as const,
     function: {name, description, parameters},
@@ -48,7 +49,7 @@ export function chatBody(request: ModelRequest, target: Target): ChatBody {
     ...sampling,
     ...(request.guidance && !refused?.includes('template') && {chat_template_kwargs: {enable_thinking: false}}),
     ...(tools.length > 0 && {tools}),
-    ...(toolChoice && {tool_choice: toolChoice}),
+    ...(toolChoice && !callSchema && {tool_choice: toolChoice}),
     messages: [...system, ...chatMessages(visibleMessages(request, target), target)],
   };
 }
