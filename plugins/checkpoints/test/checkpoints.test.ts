@@ -121,7 +121,7 @@ test('the chat says what a turn changed, whatever the model claims, and how to u
   await terminal.waitFor(/Hermes.*⚕/s);
   terminal.type('\x1b[200~Write a report\x1b[201~\r');
   await terminal.waitFor(/I wrote report\.md\..*Deleted draft\.md\. To undo: \/rollback \w{10}/s);
-  const [{id}] = (await box.json(['checkpoints', 'list'])).checkpoints;
+  const [{id}] = await box.json(['checkpoints', 'list']);
   await terminal.waitFor(`To undo: /rollback ${id}`);
   terminal.type(`\x1b[200~/rollback ${id}\x1b[201~\r`);
   await terminal.waitFor('Restored 1 file');

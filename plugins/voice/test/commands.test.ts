@@ -69,8 +69,8 @@ test('the doctor checks the directions that are configured', async () => {
   const {api} = await openVoice({tts: {provider: 'minimax'}});
   const checks = [];
   await api.emit('doctor', {add: (check) => checks.push(check), addProgram() {}});
-  expect(checks.map(({name}) => name)).toEqual(['text to speech']);
-  expect(await checks[0].run()).toMatchObject({status: 'warning', message: expect.stringContaining('"minimax"')});
+  expect(checks.map(({name}) => name)).toEqual(['confinement', 'text to speech']);
+  expect(await checks[1].run()).toMatchObject({status: 'warning', message: expect.stringContaining('"minimax"')});
 });
 
 test('test goes through every check when there is no speech and no program to record with', async () => {
