@@ -27,9 +27,8 @@ export async function beginSmallTurn(run: RunScope, prefix: Prefix): Promise<(re
   if (need !== 'talk') {
     const {listing: paths, files} = await gatherBriefing(run, prompt);
     const listing = paths && (need === 'list' ? overviewBlock : listingBlock)(paths);
-    const earlier = [...briefingsByMessage(session.entries)].filter(([message]) =>
-      session.messages().includes(message),
-    );
+    const kept = new Set(session.messages());
+    const earlier = [...briefingsByMessage(session.entries)].filter(([message]) => kept.has(message));
     const isKnown = need !== 'list' && earlier.findLast(([, each]) => each.listing)?.[1].listing === listing;
     await session.append({
       kind: 'data',
